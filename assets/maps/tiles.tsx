@@ -1,6 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<tileset version="1.10" tiledversion="1.10.2" name="tiles" tilewidth="16" tileheight="16" tilecount="48" columns="16">
- <image source="../sprites/tiles.png" width="256" height="48"/>
+<tileset version="1.10" tiledversion="1.10.2" name="tiles" tilewidth="16" tileheight="16" tilecount="64" columns="16">
+ <image source="../sprites/tiles.png" width="256" height="64"/>
+ <tile id="12">
+  <properties>
+   <property name="solid" type="bool" value="true"/>
+  </properties>
+ </tile>
  <tile id="13">
   <properties>
    <property name="solid" type="bool" value="true"/>
@@ -81,7 +86,7 @@
    <property name="solid" type="bool" value="true"/>
   </properties>
  </tile>
- <tile id="29">
+ <tile id="33">
   <properties>
    <property name="solid" type="bool" value="true"/>
   </properties>
@@ -127,11 +132,6 @@
   </properties>
  </tile>
  <tile id="42">
-  <properties>
-   <property name="solid" type="bool" value="true"/>
-  </properties>
- </tile>
- <tile id="43">
   <properties>
    <property name="solid" type="bool" value="true"/>
   </properties>
