@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<tileset version="1.10" tiledversion="1.10.2" name="props" tilewidth="112" tileheight="52" tilecount="96" columns="0">
+<tileset version="1.10" tiledversion="1.10.2" name="props" tilewidth="112" tileheight="52" tilecount="98" columns="0">
  <grid orientation="orthogonal" width="1" height="1"/>
  <tile id="0">
   <properties>
@@ -381,210 +381,224 @@
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_corner.png" width="80" height="52"/>
+  <image source="../sprites/props/rug_cafe.png" width="48" height="32"/>
  </tile>
  <tile id="63">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_kitchen.png" width="48" height="13"/>
+  <image source="../sprites/props/rug_corner.png" width="80" height="52"/>
  </tile>
  <tile id="64">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_library.png" width="64" height="37"/>
+  <image source="../sprites/props/rug_kitchen.png" width="48" height="13"/>
  </tile>
  <tile id="65">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_lounge.png" width="48" height="41"/>
+  <image source="../sprites/props/rug_library.png" width="64" height="37"/>
  </tile>
  <tile id="66">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_pod_mulberry.png" width="112" height="48"/>
+  <image source="../sprites/props/rug_lounge.png" width="48" height="41"/>
  </tile>
  <tile id="67">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_pod_sage.png" width="112" height="48"/>
+  <image source="../sprites/props/rug_pod_mulberry.png" width="112" height="48"/>
  </tile>
  <tile id="68">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_pod_slate.png" width="112" height="48"/>
+  <image source="../sprites/props/rug_pod_sage.png" width="112" height="48"/>
  </tile>
  <tile id="69">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_round.png" width="48" height="28"/>
+  <image source="../sprites/props/rug_pod_slate.png" width="112" height="48"/>
  </tile>
  <tile id="70">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
-  <image source="../sprites/props/rug_runner.png" width="96" height="18"/>
+  <image source="../sprites/props/rug_reading.png" width="64" height="48"/>
  </tile>
  <tile id="71">
+  <properties>
+   <property name="depth" type="int" value="0"/>
+   <property name="flat" type="bool" value="true"/>
+  </properties>
+  <image source="../sprites/props/rug_round.png" width="48" height="28"/>
+ </tile>
+ <tile id="72">
+  <properties>
+   <property name="depth" type="int" value="0"/>
+   <property name="flat" type="bool" value="true"/>
+  </properties>
+  <image source="../sprites/props/rug_runner.png" width="96" height="18"/>
+ </tile>
+ <tile id="73">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/sconce.png" width="16" height="32"/>
  </tile>
- <tile id="72">
+ <tile id="74">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/server_patch.png" width="16" height="32"/>
  </tile>
- <tile id="73">
+ <tile id="75">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/server_rack.png" width="16" height="32"/>
  </tile>
- <tile id="74">
+ <tile id="76">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/server_tape.png" width="16" height="32"/>
  </tile>
- <tile id="75">
+ <tile id="77">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/shelf_kitchen.png" width="32" height="32"/>
  </tile>
- <tile id="76">
+ <tile id="78">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/shelf_low.png" width="32" height="32"/>
  </tile>
- <tile id="77">
+ <tile id="79">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/sign_cafe.png" width="32" height="32"/>
  </tile>
- <tile id="78">
+ <tile id="80">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/sign_lab.png" width="32" height="32"/>
  </tile>
- <tile id="79">
+ <tile id="81">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/sign_lead.png" width="32" height="32"/>
  </tile>
- <tile id="80">
+ <tile id="82">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/sign_read.png" width="32" height="32"/>
  </tile>
- <tile id="81">
+ <tile id="83">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/sofa.png" width="48" height="32"/>
  </tile>
- <tile id="82">
+ <tile id="84">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/stool.png" width="16" height="16"/>
  </tile>
- <tile id="83">
+ <tile id="85">
   <properties>
    <property name="depth" type="int" value="0"/>
    <property name="flat" type="bool" value="true"/>
   </properties>
   <image source="../sprites/props/sunlight.png" width="32" height="20"/>
  </tile>
- <tile id="84">
+ <tile id="86">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/table_cafe.png" width="32" height="32"/>
  </tile>
- <tile id="85">
+ <tile id="87">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/table_coffee.png" width="48" height="32"/>
  </tile>
- <tile id="86">
+ <tile id="88">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/telescope.png" width="16" height="32"/>
  </tile>
- <tile id="87">
+ <tile id="89">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/tool_cart.png" width="32" height="32"/>
  </tile>
- <tile id="88">
+ <tile id="90">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/umbrellas.png" width="16" height="32"/>
  </tile>
- <tile id="89">
+ <tile id="91">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/vending_machine.png" width="16" height="32"/>
  </tile>
- <tile id="90">
+ <tile id="92">
   <properties>
    <property name="depth" type="int" value="1"/>
   </properties>
   <image source="../sprites/props/water_cooler.png" width="16" height="32"/>
  </tile>
- <tile id="91">
+ <tile id="93">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/whiteboard.png" width="48" height="24"/>
  </tile>
- <tile id="92">
+ <tile id="94">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/window.png" width="32" height="32"/>
  </tile>
- <tile id="93">
+ <tile id="95">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/window_blind.png" width="32" height="32"/>
  </tile>
- <tile id="94">
+ <tile id="96">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
   <image source="../sprites/props/window_curtained.png" width="48" height="32"/>
  </tile>
- <tile id="95">
+ <tile id="97">
   <properties>
    <property name="depth" type="int" value="0"/>
   </properties>
