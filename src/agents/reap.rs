@@ -1,0 +1,103 @@
+//! Ends an agent with everything that it started.
+//!
+//! A process group is not enough: Claude Code puts each shell in a session of its own, and a daemon leaves its parent.
+//! So processes are also known by a variable that they inherit.
+
+use std::{
+    collections::{HashMap, HashSet},
+    thread,
+    time::{Duration, Instant},
+};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
+
+use crate::model::Process;
+
+pub struct Targets {
+    /// How the environment entry that marks them begins: `NAME=value`.
+    pub mark: String,
+    /// The leaders of their sessions.
+    pub leaders: Vec<Process>,
+}
+
+/// Asks them to end, and kills what is left after `grace`. Blocks. Returns the leaders that had to be killed.
+pub fn end(targets: &Targets, grace: Duration) -> Vec<u32> {
+    // Where processes cannot be listed, closing the terminals still hangs up on the leaders.
+    let Ok(mut system) = System::new() else { return Vec::new() };
+    let mut victims = find(&mut system, targets, HashSet::new());
+    // An interactive shell ignores the first of these, and a daemon the second.
+    signal(&system, &victims, &[Signal::Term, Signal::Hangup, Signal::Continue]);
+    wait(&mut system, &mut victims, grace);
+    let forced = targets.leaders.iter().map(|it| it.pid).filter(|&pid| victims.contains(&Pid::from_u32(pid))).collect();
+    // Each round also finds what was forked during the last.
+    for _ in 0..10 {
+        victims = find(&mut system, targets, victims);
+        if victims.is_empty() {
+            break;
+        }
+        signal(&system, &victims, &[Signal::Kill]);
+        wait(&mut system, &mut victims, Duration::from_millis(200));
+    }
+    forced
+}
+
+fn find(system: &mut System, targets: &Targets, mut victims: HashSet<Pid>) -> HashSet<Pid> {
+    let facts = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, facts);
+    // After a crash or a reboot the number may be somebody else's, and the time of its start tells.
+    let is_same = |leader: &&Process| {
+        let found = system.process(Pid::from_u32(leader.pid));
+        found.is_some_and(|it| (it.start_time() as i64 - leader.started.as_second()).abs() <= 2)
+    };
+    let sessions: HashSet<_> = targets.leaders.iter().filter(is_same).map(|leader| Pid::from_u32(leader.pid)).collect();
+    let mut children = HashMap::<Pid, Vec<Pid>>::new();
+    for (&pid, process) in system.processes() {
+        let is_marked = process.environ().iter().any(|it| it.as_encoded_bytes().starts_with(targets.mark.as_bytes()));
+        if is_marked || process.session_id().is_some_and(|session| sessions.contains(&session)) {
+            victims.insert(pid);
+        }
+        // An office that an agent's hook revived descends from that agent, and must not follow it.
+        if let Some(parent) = process.parent().filter(|_| pid.as_u32() != std::process::id()) {
+            children.entry(parent).or_default().push(pid);
+        }
+    }
+    let mut unvisited: Vec<_> = victims.iter().copied().collect();
+    while let Some(pid) = unvisited.pop() {
+        unvisited.extend(children.remove(&pid).into_iter().flatten().filter(|&child| victims.insert(child)));
+    }
+    victims.retain(|&pid| pid.as_u32() != std::process::id() && is_alive(system, pid));
+    victims
+}
+
+fn is_alive(system: &System, pid: Pid) -> bool {
+    system.process(pid).is_some_and(|process| !matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead))
+}
+
+fn signal(system: &System, victims: &HashSet<Pid>, signals: &[Signal]) {
+    for process in victims.iter().filter_map(|&pid| system.process(pid)) {
+        for &signal in signals {
+            process.kill_with(signal);
+        }
+    }
+}
+
+fn wait(system: &mut System, victims: &mut HashSet<Pid>, limit: Duration) {
+    let deadline = Instant::now() + limit;
+    while !victims.is_empty() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(5));
+        let pids: Vec<_> = victims.iter().copied().collect();
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&pids),
+            true,
+            ProcessRefreshKind::nothing().without_tasks(),
+        );
+        victims.retain(|&pid| is_alive(system, pid));
+    }
+}
+
+/// Returns when a process that is about to exit has done so.
+pub fn wait_for_exit(pid: u32) {
+    if let Ok(mut system) = System::new() {
+        wait(&mut system, &mut HashSet::from([Pid::from_u32(pid)]), Duration::from_secs(5));
+    }
+}

@@ -1,0 +1,315 @@
+//! What one run of a CLI is doing, worked out from its hooks and its screen. No I/O and no clock.
+
+use std::collections::BTreeSet;
+
+use super::{
+    dialog,
+    hook::{Hook, HookEvent},
+};
+use crate::model::{Activity, Provider, Status, text};
+
+#[derive(Debug)]
+pub struct Session {
+    provider: Provider,
+    start: Start,
+    turn: Option<Doing>,
+    /// The turn that a compaction interrupted, or none if the human asked for it between turns.
+    before_compaction: Option<Option<Doing>>,
+    question: Option<Question>,
+    failure: Option<Failure>,
+    subagents: BTreeSet<String>,
+    /// Every subagent so far, since a finished one can be sent a message.
+    past_subagents: BTreeSet<String>,
+    /// Stops in a row that something continued, with no tool call between.
+    continuations: u32,
+}
+
+#[derive(Debug, PartialEq)]
+enum Start {
+    Waiting,
+    Dialog(&'static str),
+    /// It shows no dialog, and its hooks should have come by now.
+    Overdue,
+    Hooked,
+}
+
+type Doing = (Activity, String);
+
+#[derive(Debug)]
+struct Question {
+    text: String,
+    /// The subagent that asks, whose next event alone can answer it.
+    asker: Option<String>,
+    was_on_screen: bool,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub text: String,
+    /// A login or billing error, which no retry mends.
+    pub needs_human: bool,
+}
+
+impl Session {
+    pub fn new(provider: Provider) -> Self {
+        Self {
+            provider,
+            start: Start::Waiting,
+            turn: None,
+            before_compaction: None,
+            question: None,
+            failure: None,
+            subagents: BTreeSet::new(),
+            past_subagents: BTreeSet::new(),
+            continuations: 0,
+        }
+    }
+
+    pub fn status(&self) -> (Status, String) {
+        let (status, detail) = match (&self.start, &self.question, &self.turn, &self.failure) {
+            (Start::Dialog(dialog), ..) => (Status::NeedsYou, *dialog),
+            // A custom agent need not report anything.
+            (Start::Waiting | Start::Overdue, ..) if self.provider == Provider::Custom => (Status::Idle, ""),
+            (Start::Waiting, ..) => (Status::Starting, ""),
+            (Start::Overdue, ..) => {
+                (Status::Fault, "its hooks never arrived, so it gets no mail; see its terminal and `hivefloor doctor`")
+            }
+            (_, Some(question), ..) => (Status::NeedsYou, &*question.text),
+            (_, _, Some((activity, detail)), _) => (Status::Working(*activity), &**detail),
+            (.., Some(Failure { text, needs_human })) => {
+                (if *needs_human { Status::NeedsYou } else { Status::Waiting }, &**text)
+            }
+            _ if !self.subagents.is_empty() => (Status::Working(Activity::Delegating), "in the background"),
+            _ => (Status::Idle, ""),
+        };
+        (status, detail.to_owned())
+    }
+
+    pub fn is_hooked(&self) -> bool {
+        self.start == Start::Hooked
+    }
+
+    pub fn is_in_turn(&self) -> bool {
+        self.turn.is_some()
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.question.is_some() || matches!(self.start, Start::Dialog(_))
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref()
+    }
+
+    pub fn subagents(&self) -> usize {
+        self.subagents.len()
+    }
+
+    pub fn has_subagent(&self, id: &str) -> bool {
+        self.past_subagents.contains(id)
+    }
+
+    pub fn continuations(&self) -> u32 {
+        self.continuations
+    }
+
+    /// Whether [`Session::look`] could learn anything.
+    pub fn depends_on_screen(&self) -> bool {
+        !self.is_hooked() || self.question.is_some()
+    }
+
+    pub fn look(&mut self, screen: &str) {
+        let dialog = dialog::on_screen(screen);
+        match (&self.start, &mut self.question) {
+            (Start::Hooked, Some(question)) if dialog.is_some() => question.was_on_screen = true,
+            // No hook tells of a "yes" until the tool has finished.
+            (Start::Hooked, question) => drop(question.take_if(|question| question.was_on_screen)),
+            (Start::Overdue, _) => self.start = dialog.map_or(Start::Overdue, Start::Dialog),
+            _ => self.start = dialog.map_or(Start::Waiting, Start::Dialog),
+        }
+    }
+
+    pub fn miss_hooks(&mut self) {
+        if self.start == Start::Waiting {
+            self.start = Start::Overdue;
+        }
+    }
+
+    /// A reply to Stop has kept the turn going.
+    pub fn go_on(&mut self) {
+        self.turn = Some(thinking());
+    }
+
+    /// A blocked prompt ends its turn with no event.
+    pub fn end_turn(&mut self) {
+        (self.turn, self.before_compaction) = (None, None);
+    }
+
+    /// Whether silence would mean that the turn is over. A tool can be silent for as long as it likes.
+    pub fn may_have_ended(&self) -> bool {
+        matches!(self.turn, Some((Activity::Thinking | Activity::Compacting, _))) && self.question.is_none()
+    }
+
+    pub fn hear(&mut self, hook: &Hook) {
+        use HookEvent::*;
+        let payload = &hook.payload;
+        self.start = Start::Hooked;
+        if matches!(
+            hook.event,
+            PostTool | ToolFailure | ToolBatch | ElicitationResult | Stop | StopFailure | SubagentStop
+        ) {
+            self.question.take_if(|question| question.asker == payload.agent_id);
+        }
+        match hook.event {
+            PermissionRequest if hook.tool() == "AskUserQuestion" => {
+                self.ask(hook, "answer its question, in its terminal".into())
+            }
+            PermissionRequest => self.ask(hook, format!("allow or refuse in its terminal: {}", hook.call())),
+            Elicitation => {
+                self.ask(hook, text::line(payload.message.as_deref().unwrap_or("a tool asks for input"), 120))
+            }
+            Notification if payload.notification_type.as_deref() == Some("permission_prompt") => {
+                if self.question.is_none() {
+                    self.ask(hook, "answer the permission prompt in its terminal".into());
+                }
+            }
+            SubagentStart => {
+                self.subagents.extend(payload.agent_id.clone());
+                self.past_subagents.extend(payload.agent_id.clone());
+            }
+            SubagentStop => self.subagents.retain(|id| Some(id) != payload.agent_id.as_ref()),
+            _ if hook.is_from_subagent() => {}
+
+            SessionStart if payload.source.as_deref() == Some("compact") => {}
+            SessionStart | SessionEnd => *self = Self { start: Start::Hooked, ..Self::new(self.provider) },
+            Prompt => {
+                self.failure = None;
+                self.turn.get_or_insert_with(thinking);
+            }
+            PreTool => (self.turn, self.continuations) = (Some((hook.activity(), hook.call())), 0),
+            // Claude Code runs tools side by side, and tells when the whole batch is over.
+            PostTool | ToolFailure if self.provider == Provider::Claude => {}
+            PostTool | ToolFailure | ToolBatch => self.turn = self.turn.take().map(|_| thinking()),
+            PreCompact => self.before_compaction = Some(self.turn.replace((Activity::Compacting, String::new()))),
+            PostCompact => self.turn = self.before_compaction.take().unwrap_or(self.turn.take()),
+            Stop => {
+                self.end_turn();
+                self.continuations = if payload.stop_hook_active { self.continuations + 1 } else { 0 };
+                if let Some(tasks) = &payload.background_tasks {
+                    let running = tasks.iter().filter(|task| task.kind == "subagent" && task.status == "running");
+                    self.subagents = running.map(|task| task.id.clone()).collect();
+                }
+            }
+            StopFailure => {
+                self.end_turn();
+                let error = payload.error.as_deref().unwrap_or("unknown");
+                let text = text::line(payload.last_assistant_message.as_deref().unwrap_or(error), 160);
+                self.failure = Some(Failure { text, needs_human: !matches!(error, "rate_limit" | "server_error") });
+            }
+            Interrupt => {
+                self.end_turn();
+                self.question = None;
+            }
+            Notification | ElicitationResult => {}
+        }
+    }
+
+    fn ask(&mut self, hook: &Hook, text: String) {
+        self.question = Some(Question { text, asker: hook.payload.agent_id.clone(), was_on_screen: false });
+    }
+}
+
+fn thinking() -> Doing {
+    (Activity::Thinking, String::new())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plays payloads that Claude Code really sent, and checks the status after each.
+    fn check(steps: &[(&str, &str)]) -> Session {
+        let mut session = Session::new(Provider::Claude);
+        for (fixture, expected) in steps {
+            let path = format!("{}/tests/fixtures/claude/{fixture}.json", env!("CARGO_MANIFEST_DIR"));
+            let event = fixture.split('.').next().unwrap();
+            session.hear(&Hook::parse(event, &std::fs::read(path).unwrap()).unwrap().unwrap());
+            assert_eq!(session.status().0.label(), *expected, "after {fixture}");
+        }
+        session
+    }
+
+    #[test]
+    fn a_turn_goes_through_its_tools() {
+        check(&[
+            ("SessionStart.startup", "idle"),
+            ("UserPromptSubmit", "thinking"),
+            ("PreToolUse.Write", "editing"),
+            ("PostToolBatch", "thinking"),
+            ("PreToolUse.mcp", "calling"),
+            ("Stop", "idle"),
+            ("Notification.idle_prompt", "idle"),
+        ]);
+    }
+
+    #[test]
+    fn an_interrupt_or_an_api_error_ends_the_turn() {
+        check(&[
+            ("PreToolUse.Bash", "running"),
+            ("PermissionRequest.Bash", "needs you"),
+            ("Interrupt.permission_denied", "idle"),
+            ("UserPromptSubmit", "thinking"),
+            ("StopFailure.rate_limit", "waiting"),
+            ("UserPromptSubmit", "thinking"),
+            ("StopFailure.authentication_failed", "needs you"),
+        ]);
+    }
+
+    #[test]
+    fn a_background_subagent_keeps_its_parent_at_work_and_cannot_end_its_turn() {
+        check(&[
+            ("PreToolUse.Agent", "delegating"),
+            ("SubagentStart", "delegating"),
+            ("Stop.background-tasks", "delegating"),
+            ("PreToolUse.Bash-in-subagent", "delegating"),
+            ("SubagentStop", "idle"),
+            ("PreToolUse.Bash", "running"),
+            ("SubagentStop", "running"),
+        ]);
+    }
+
+    #[test]
+    fn compaction_returns_to_what_it_interrupted() {
+        let compaction = |then| {
+            [
+                ("PreCompact", "compacting"),
+                ("SubagentStop.compaction", "compacting"),
+                ("SessionStart.compact", "compacting"),
+                ("PostCompact", then),
+            ]
+        };
+        check(&compaction("idle"));
+        check(&[&[("UserPromptSubmit", "thinking")], &compaction("thinking")[..]].concat());
+    }
+
+    #[test]
+    fn a_yes_in_the_terminal_is_seen_before_the_tool_ends() {
+        let mut session = check(&[("PreToolUse.Bash", "running"), ("PermissionRequest.Bash", "needs you")]);
+        for (screen, expected) in [("not drawn yet", "needs you"), ("❯ 1. Yes", "needs you"), ("Running…", "running")]
+        {
+            session.look(screen);
+            assert_eq!(session.status().0.label(), expected);
+        }
+    }
+
+    #[test]
+    fn missing_hooks_are_a_fault_unless_a_dialog_explains_them() {
+        let mut session = Session::new(Provider::Claude);
+        session.look("Trust this folder?\nenter to confirm");
+        session.miss_hooks();
+        assert_eq!(session.status().0, Status::NeedsYou);
+        session.look("❯ ");
+        session.miss_hooks();
+        assert_eq!(session.status().0, Status::Fault);
+    }
+}

@@ -1,0 +1,244 @@
+//! The arguments. Their doc comments are the `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+
+use crate::model::{Act, MessageId, Priority, Provider, Role, TaskId};
+
+/// Runs coding agents as a team in a pixel-art office.
+///
+/// With no subcommand, opens the window on this project's office, starting it if need be.
+#[derive(Parser)]
+#[command(name = "hivefloor", version)]
+pub struct Cli {
+    /// The hive's folder [default: this project's, in your data folder]
+    #[arg(
+        long,
+        global = true,
+        env = "HIVEFLOOR_HIVE",
+        value_name = "DIR",
+        hide_env_values = true,
+        display_order = 100
+    )]
+    pub hive: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Subcommand>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Watch a scripted team work in a scratch project: no account, no cost
+    Demo(Demo),
+    /// Start the office in the background
+    Start {
+        /// Do not hire a manager
+        #[arg(long)]
+        no_manager: bool,
+    },
+    /// Stop the office and all its agents
+    Stop {
+        /// Do not wait for agents to save their notes
+        #[arg(long)]
+        now: bool,
+    },
+    /// Show who is here and what they are doing
+    Status(Format),
+    /// Add an agent to the team
+    Hire(Hire),
+    /// Take an agent off the team; its memory and mail stay in the hive
+    Dismiss { name: String },
+    /// Start an agent's program again, in the same conversation
+    Restart { name: String },
+    /// Hand an agent its waiting mail now, whatever holds it
+    Wake { name: String },
+    /// Send mail to an agent
+    Send(Send),
+    /// Read your mail
+    Inbox {
+        /// Also show what you have read; --json always does, and marks nothing as read
+        #[arg(long)]
+        all: bool,
+        /// The most messages to show
+        #[arg(long, default_value_t = 100)]
+        limit: usize,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the team's latest mail with its state, or show one message
+    Mail {
+        id: Option<MessageId>,
+        /// List the replies that are owed instead
+        #[arg(long, conflicts_with = "id")]
+        owed: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Work with the task ledger
+    #[command(subcommand)]
+    Task(Task),
+    /// Show the manager's board
+    Board,
+    /// Show what has happened
+    Log {
+        /// Keep printing until the office stops
+        #[arg(short, long)]
+        follow: bool,
+        /// The most past events to show
+        #[arg(short = 'n', long, default_value_t = 200)]
+        limit: usize,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print an agent's terminal as text
+    Screen { name: String },
+    /// Use an agent's terminal in this one; Ctrl-] leaves it
+    Attach { name: String },
+    /// Copy a Munder Difflin hive into a new hive for this project
+    Import {
+        /// That hive's folder, or its parent
+        dir: PathBuf,
+    },
+    /// Check this machine and this hive for set-up faults
+    Doctor(Format),
+    /// For agents: report an event, with its JSON on standard input
+    Hook { event: String },
+    /// For agents: serve the team tools on standard input and output
+    Mcp,
+
+    /// Be the office; `start` runs this
+    #[command(hide = true)]
+    Office {
+        #[arg(long)]
+        no_manager: bool,
+    },
+    /// Start the office if it crashed; the relay runs this
+    #[command(hide = true)]
+    Revive,
+    /// Be one of the demo's agents
+    #[command(hide = true)]
+    ScriptedAgent,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Demo {
+    /// The size of the team, the manager included
+    #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u16).range(2..=200))]
+    pub agents: u16,
+    /// Stop after this long [default: headless after one job, else when the window closes]
+    #[arg(long)]
+    pub seconds: Option<u32>,
+    /// Print a live feed instead of opening the window
+    #[arg(long)]
+    pub headless: bool,
+}
+
+#[derive(Args)]
+pub struct Hire {
+    pub name: String,
+    /// A file in the hive's roles/: builder, reviewer, researcher, writer or manager [default: builder]
+    #[arg(long)]
+    pub role: Option<Role>,
+    /// claude or custom [default: custom if there is a COMMAND]
+    #[arg(long)]
+    pub provider: Option<Provider>,
+    /// The model to ask the CLI for
+    #[arg(long)]
+    pub model: Option<String>,
+    /// Where it works [default: the project]
+    #[arg(long, value_name = "DIR")]
+    pub cwd: Option<PathBuf>,
+    /// What it is good at, for the manager to go by; separate several with commas
+    #[arg(long, value_delimiter = ',', value_name = "LIST")]
+    pub capabilities: Vec<String>,
+    /// Work in the project's own checkout, as every agent does at present
+    #[arg(long)]
+    pub no_worktree: bool,
+    /// The program and arguments of a custom agent
+    #[arg(last = true)]
+    pub command: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Send {
+    /// A name, manager or broadcast; separate several with commas
+    #[arg(long, value_delimiter = ',', required_unless_present = "reply_to")]
+    pub to: Vec<String>,
+    /// request, inform, propose, query, agree, refuse or done [default: request; for a reply, inform]
+    #[arg(long)]
+    pub act: Option<Act>,
+    /// One line
+    #[arg(long, required_unless_present = "body", allow_hyphen_values = true)]
+    pub subject: Option<String>,
+    /// The text; - reads it from standard input
+    #[arg(long, allow_hyphen_values = true)]
+    pub body: Option<String>,
+    /// The message that this answers
+    #[arg(long, value_name = "ID", alias = "in-reply-to")]
+    pub reply_to: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Task {
+    /// Add a task, and print its id
+    Add {
+        title: String,
+        /// All that the assignee needs to know
+        #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        description: String,
+        /// Who does it
+        #[arg(long, visible_alias = "to", value_name = "NAME")]
+        assignee: Option<String>,
+        #[command(flatten)]
+        order: TaskOrder,
+    },
+    /// List the tasks
+    List(Format),
+    /// Show a task with its history
+    Show {
+        id: TaskId,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Give a task to an agent, or to "nobody"
+    Assign { id: TaskId, name: String },
+    /// Change a task's priority or dependencies
+    Edit {
+        id: TaskId,
+        #[command(flatten)]
+        order: TaskOrder,
+    },
+    /// Mark a task done, which releases those that wait for it
+    Done(TaskEnd),
+    /// Drop a task
+    Cancel(TaskEnd),
+}
+
+#[derive(Args)]
+pub struct TaskOrder {
+    /// 1 (lowest) to 5 (highest)
+    #[arg(long, value_parser = priority)]
+    pub priority: Option<Priority>,
+    /// Tasks that must be done first; separate several with commas, or give none to clear them
+    #[arg(long, visible_alias = "after", value_delimiter = ',', value_name = "IDS", num_args = 0..=1)]
+    pub depends_on: Option<Vec<TaskId>>,
+}
+
+#[derive(Args)]
+pub struct TaskEnd {
+    pub id: TaskId,
+    /// What came of it
+    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    pub result: String,
+}
+
+fn priority(text: &str) -> Result<Priority, String> {
+    text.parse::<u8>().map_err(|error| error.to_string())?.try_into()
+}

@@ -1,0 +1,148 @@
+//! `demo`: a real office in a scratch project, staffed by scripted agents.
+
+pub mod actor;
+mod script;
+
+use std::{
+    fs,
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{
+    Place,
+    args::{Demo, Format},
+    connection::{Connection, stopped_office},
+    feed, lifecycle,
+    output::say,
+};
+use crate::{
+    agents::launch::own_environment,
+    hive::Layout,
+    model::{Act, Change, Command, Draft, Hire, Party, Recruit, Update},
+    runtime::{self, Options},
+};
+
+const NAMES: &[&str] = &[
+    "Ada", "Bo", "Cleo", "Dara", "Emil", "Fen", "Gita", "Hugo", "Ines", "Jun", "Kofi", "Lena", "Mika", "Noor", "Otis",
+    "Pia", "Quin", "Rafa", "Suki", "Tove", "Uma", "Vik", "Wren", "Yara", "Zed",
+];
+/// In the order of hiring. Everyone after these is a builder.
+const ROLES: &[&str] = &["builder", "reviewer", "builder", "researcher", "writer"];
+const BETWEEN_JOBS: Duration = Duration::from_secs(6);
+
+pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
+    let scratch = tempfile::Builder::new().prefix("hivefloor-demo-").tempdir()?;
+    let layout = Layout::new(hive.unwrap_or(&scratch.path().join("hive")))?;
+    ensure!(
+        !layout.exists() || stopped_office(&layout)?.demo,
+        "{} is a real office's hive; give the demo another --hive, or unset HIVEFLOOR_HIVE",
+        layout.root().display()
+    );
+    let place = Place { project: layout.local().join("project"), layout };
+    place.layout.create_local()?;
+    create_project(&place.project)?;
+
+    let no_window = if args.headless { Some("") } else { lifecycle::why_no_window() };
+    if let Some(reason) = no_window.filter(|reason| !reason.is_empty()) {
+        say!("The demo runs headless, because {reason}.");
+    }
+    say!("The agents are scripted: no model, no cost. Their terminals, hooks, mail and commits are real.");
+    say!("While it runs, try: hivefloor --hive {} status\n", shlex::try_quote(&place.layout.root().to_string_lossy())?);
+
+    let (ready, is_ready) = crossbeam_channel::bounded(1);
+    let options = Options { layout: place.layout.clone(), project: place.project.clone(), manager: true, demo: true };
+    let office = thread::Builder::new()
+        .name("office".into())
+        .spawn(move || runtime::run(&options, || ready.send(()).unwrap_or(())))?;
+    let played = is_ready.recv().context("another office is running on that hive").and_then(|()| {
+        let until = args.seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
+        let connection = Connection::to_running(&place.layout)?.context("the demo's office closed")?;
+        let director = Director { connection, agents: args.agents.into(), until, is_headless: no_window.is_some() };
+        let played = if director.is_headless {
+            director.direct()
+        } else {
+            thread::spawn(|| director.direct());
+            lifecycle::show_window(&place, until)
+        };
+        Connection::to_running(&place.layout)?
+            .map(|connection| lifecycle::stop_through(connection, true))
+            .transpose()?;
+        played
+    });
+    office.join().map_err(|_| anyhow!("the demo's office crashed"))??;
+    played?;
+    let built = fs::read_dir(place.project.join("units"))?.count();
+    say!("\nThe team built {}.", crate::model::text::count(built, "converter"));
+    match hive {
+        Some(_) => say!(
+            "The hive is kept in {}, and the project in {}",
+            place.layout.root().display(),
+            place.project.display()
+        ),
+        None => say!("Run `hivefloor` in a project of yours for a team of real agents."),
+    }
+    Ok(())
+}
+
+fn create_project(project: &Path) -> Result<()> {
+    fs::create_dir_all(project.join("units"))?;
+    fs::write(
+        project.join("README.md"),
+        "# Pocket units\n\nUnit converters in plain shell, one file each in `units/`.\n",
+    )?;
+    git2::Repository::init(project)?;
+    Ok(())
+}
+
+/// Plays the human: hires the team, and gives the manager one job after another.
+struct Director {
+    connection: Connection,
+    agents: usize,
+    until: Option<Instant>,
+    is_headless: bool,
+}
+
+impl Director {
+    fn direct(self) -> Result<()> {
+        let Connection { mut link, mut office } = self.connection;
+        for index in office.members.len().saturating_sub(1)..self.agents - 1 {
+            let (name, round) = (NAMES[index % NAMES.len()], index / NAMES.len());
+            let name = if round == 0 { name.to_owned() } else { format!("{name} {}", round + 1) };
+            let recruit =
+                Recruit { name, role: ROLES.get(index).and_then(|role| role.parse().ok()), capabilities: Vec::new() };
+            link.send(Command::Hire { hire: Hire { recruit, ..Hire::default() }, env: own_environment() });
+        }
+        // In the window, the team first gets to walk in.
+        let mut next_job =
+            Some(Instant::now() + if self.is_headless { Duration::from_millis(300) } else { Duration::from_secs(4) });
+        while self.until.is_none_or(|until| Instant::now() < until) {
+            if next_job.take_if(|at| *at <= Instant::now()).is_some() {
+                let subject = "Demo job: add some unit converters".to_owned();
+                link.send(Command::Send(Draft { to: vec!["manager".into()], subject, ..Draft::default() }));
+            }
+            let wake =
+                next_job.into_iter().chain(self.until).min().unwrap_or(Instant::now() + Duration::from_secs(3600));
+            let event = match link.updates.recv_deadline(wake) {
+                Ok(Update::Event(event)) => event,
+                Ok(Update::Reply { result: Err(problem), .. }) => return Err(anyhow!(problem)),
+                Err(error) if error.is_disconnected() => break,
+                _ => continue,
+            };
+            let is_report = matches!(&event.change, Change::Delivered { mail } if mail.to == [Party::Human] && mail.act == Act::Done);
+            let is_shown = self.is_headless && event.change.is_newsworthy();
+            let format = Format { json: false };
+            if let Some(line) = feed::fold(&mut office, event, format).filter(|_| is_shown) {
+                feed::print(&line, format)?;
+            }
+            if is_report && self.is_headless && self.until.is_none() {
+                break;
+            }
+            next_job = if is_report { Some(Instant::now() + BETWEEN_JOBS) } else { next_job };
+        }
+        Ok(())
+    }
+}

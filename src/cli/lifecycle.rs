@@ -1,0 +1,213 @@
+//! Starting, reviving and stopping the detached office.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Write},
+    path::Path,
+    process::{self, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Place,
+    connection::{Connection, unexpected},
+    output::say,
+    team,
+};
+use crate::{
+    agents::launch,
+    hive::{self, Layout},
+    model::{Answer, Command, Phase, text},
+    net::endpoint,
+    runtime::{self, Ended, Options},
+};
+
+/// Covers another office that is closing with its full grace.
+const START_PATIENCE: Duration = Duration::from_secs(90);
+/// An office that crashed this often within a minute is not revived by itself again.
+const MAX_REVIVALS: usize = 5;
+
+/// The one line that a new office process says to the client that started it.
+#[derive(Serialize, Deserialize)]
+enum Word {
+    Ready,
+    Busy,
+    Failed(String),
+}
+
+pub fn start(place: &Place, manager: bool) -> Result<()> {
+    let was_running =
+        Connection::to_running(&place.layout)?.is_some_and(|it| matches!(it.office.phase, Phase::Open { .. }));
+    let office = ensure_running(place, manager)?.office;
+    let (project, hive) = (office.project.display(), place.layout.root().display());
+    say!("The office {} on {project}.\nIts hive is {hive}\n", if was_running { "was already open" } else { "is open" });
+    team::print_office(&office)
+}
+
+pub fn stop(place: &Place, now: bool) -> Result<()> {
+    let connection = match Connection::to_running(&place.layout)? {
+        Some(connection) => connection,
+        // It may be starting, and would otherwise come up just after this has said that it is stopped.
+        None if is_held(&place.layout) => ensure_running(place, false)?,
+        None => {
+            if place.layout.exists() {
+                runtime::lay_to_rest(&place.layout)?;
+            }
+            say!("The office is not running.");
+            return Ok(());
+        }
+    };
+    stop_through(connection, now)?;
+    say!("The office is closed.");
+    Ok(())
+}
+
+pub fn stop_through(mut connection: Connection, now: bool) -> Result<()> {
+    let busy =
+        text::list(connection.office.members.iter().filter(|it| it.status.is_working()).map(|it| &it.agent.name));
+    if !now && !busy.is_empty() {
+        eprintln!("Waiting for {busy} to save notes; `hivefloor stop --now` does not wait.");
+    }
+    let pid = connection.office.phase.pid();
+    let answer = connection.call(Command::Stop { now })?;
+    let Answer::Stopped { forced } = &answer else { return unexpected(&answer) };
+    if let Some(first) = forced.first().filter(|_| !now) {
+        say!(
+            "Did not stop in time, and had to be ended: {}. `hivefloor screen {first}` shows the last screen.",
+            text::list(forced)
+        );
+    }
+    pid.filter(|&pid| pid != process::id()).into_iter().for_each(crate::agents::reap::wait_for_exit);
+    Ok(())
+}
+
+fn is_held(layout: &Layout) -> bool {
+    matches!(endpoint::lock(layout), Ok(None))
+}
+
+pub fn revive(place: &Place) -> Result<Connection> {
+    if !is_held(&place.layout) {
+        let (file, now) = (place.layout.local().join("revivals"), hive::now().as_second());
+        let earlier = fs::read_to_string(&file).unwrap_or_default();
+        let mut times: Vec<_> =
+            earlier.split(", ").filter_map(|it| it.parse::<i64>().ok()).filter(|it| (now - it).abs() < 60).collect();
+        // The hooks of all agents find the office gone at once, and count as one revival.
+        times.retain(|it| *it != now);
+        let errors = place.layout.local().join("errors.log");
+        ensure!(
+            times.len() < MAX_REVIVALS,
+            "the office keeps crashing; see {}, then run `hivefloor start`",
+            errors.display()
+        );
+        times.push(now);
+        // On a full disk, reviving matters more than counting.
+        let _ = fs::write(file, text::list(times));
+    }
+    ensure_running(place, false).context("the office had crashed, and could not be started again")
+}
+
+/// Any number of these may race: the lock lets one office through, and all connect to it.
+pub fn ensure_running(place: &Place, manager: bool) -> Result<Connection> {
+    let deadline = Instant::now() + START_PATIENCE;
+    while Instant::now() < deadline {
+        match Connection::to_running(&place.layout)? {
+            Some(connection) if matches!(connection.office.phase, Phase::Open { .. }) => return Ok(connection),
+            None if spawn_office(place, manager)? => {}
+            _ => thread::sleep(Duration::from_millis(20)),
+        }
+    }
+    bail!("another process holds {} and does not answer", place.layout.local().join("office.lock").display())
+}
+
+/// Tells whether the new process became the office.
+fn spawn_office(place: &Place, manager: bool) -> Result<bool> {
+    place.layout.create_local()?;
+    let errors = place.layout.local().join("errors.log");
+    let mut command = process::Command::new(std::env::current_exe()?);
+    command.arg("office").arg("--hive").arg(place.layout.root()).args((!manager).then_some("--no-manager"));
+    command.current_dir(&place.project).env_clear().envs(launch::own_environment().0);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(File::options().create(true).append(true).open(&errors)?);
+    let mut child = command.spawn().context("cannot start the office")?;
+    let mut line = String::new();
+    BufReader::new(child.stdout.take().context("the office has no output")?).read_line(&mut line)?;
+    // The window lives long enough to be left with a zombie.
+    thread::spawn(move || child.wait());
+    match serde_json::from_str(&line) {
+        Ok(Word::Ready) => Ok(true),
+        Ok(Word::Busy) => Ok(false),
+        Ok(Word::Failed(problem)) => bail!(problem),
+        Err(_) => bail!("the office died while starting; see {}", errors.display()),
+    }
+}
+
+pub fn be_the_office(Place { project, layout }: Place, manager: bool) -> Result<()> {
+    // It fails only for a group's leader, as when this is run by hand, which is then meant to stay in its terminal.
+    let _ = rustix::process::setsid();
+    std::env::set_current_dir("/")?;
+    // The client may be gone, and the office goes on without it.
+    let tell = |word: Word| drop(writeln!(io::stdout(), "{}", serde_json::json!(word)));
+    let ended = runtime::run(&Options { layout, project, manager, demo: false }, || tell(Word::Ready));
+    match &ended {
+        Ok(Ended::Stopped) => {}
+        Ok(Ended::Busy) => tell(Word::Busy),
+        Err(error) => tell(Word::Failed(format!("{error:#}"))),
+    }
+    ended.map(drop)
+}
+
+pub fn import(place: &Place, source: &Path) -> Result<()> {
+    place.layout.create_local()?;
+    let _lock = endpoint::lock(&place.layout)?.context("this project's office is running; import makes a new hive")?;
+    let report = hive::import::run(source, &place.layout, &place.project)?;
+    say!(
+        "{report}\nThe hive is {}\nNo agent was started; `hivefloor` opens the office.",
+        place.layout.root().display()
+    );
+    Ok(())
+}
+
+/// Why no window can be opened, if none can.
+pub fn why_no_window() -> Option<&'static str> {
+    if !cfg!(feature = "gui") {
+        Some("this build has no window")
+    } else if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        Some("there is no display (DISPLAY is not set)")
+    } else {
+        None
+    }
+}
+
+pub fn open_window(place: &Place) -> Result<()> {
+    if let Some(reason) = why_no_window() {
+        bail!("{reason}; `hivefloor start` runs the office without a window, and `hivefloor --help` lists the rest");
+    }
+    ensure_running(place, true)?;
+    show_window(place, None)
+}
+
+/// `until` closes the window by itself.
+#[cfg(feature = "gui")]
+pub fn show_window(place: &Place, until: Option<Instant>) -> Result<()> {
+    let link = crate::net::client::connect(&place.layout)?.context("the office closed before the window opened")?;
+    let place = Place { project: place.project.clone(), layout: place.layout.clone() };
+    let reconnect = move |start: bool| {
+        let running = if start { ensure_running(&place, true).map(Some) } else { Connection::open(&place) };
+        let link = running.and_then(|_| Ok(crate::net::client::connect(&place.layout)?));
+        link.map_err(|error| format!("{error:#}"))?.ok_or_else(|| "The office is closed.".to_owned())
+    };
+    let host =
+        crate::ui::Host { reconnect: std::sync::Arc::new(reconnect), environment: launch::own_environment(), until };
+    crate::ui::run(link, host).map_err(|problem| anyhow::anyhow!(problem))
+}
+
+#[cfg(not(feature = "gui"))]
+pub fn show_window(_: &Place, _: Option<Instant>) -> Result<()> {
+    bail!("this build has no window")
+}

@@ -1,0 +1,84 @@
+//! The command line. Each subcommand is a [`Command`](crate::model::Command) on a link, as the window's are.
+
+mod args;
+mod attach;
+mod connection;
+mod demo;
+mod doctor;
+mod feed;
+mod lifecycle;
+mod mail;
+mod output;
+mod tasks;
+mod team;
+
+use std::{io, path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result, anyhow};
+use clap::Parser;
+
+use self::args::{Cli, Subcommand};
+use crate::{
+    hive::{Layout, locate},
+    model::text,
+    net::relay,
+};
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has what it wanted, as with `| head`.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("hivefloor: {}", text::block(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Cli { hive, command }: Cli) -> Result<()> {
+    let place = || Place::find(hive.as_deref());
+    let Some(command) = command else { return lifecycle::open_window(&place()?) };
+    match command {
+        Subcommand::Demo(args) => demo::run(hive.as_deref(), &args),
+        Subcommand::Start { no_manager } => lifecycle::start(&place()?, !no_manager),
+        Subcommand::Stop { now } => lifecycle::stop(&place()?, now),
+        Subcommand::Status(format) => team::status(&place()?, format),
+        Subcommand::Hire(args) => team::hire(&place()?, args),
+        Subcommand::Dismiss { name } => team::dismiss(&place()?, &name),
+        Subcommand::Restart { name } => team::restart(&place()?, &name),
+        Subcommand::Wake { name } => team::wake(&place()?, &name),
+        Subcommand::Screen { name } => team::screen(&place()?, &name),
+        Subcommand::Attach { name } => attach::run(&place()?, &name),
+        Subcommand::Send(args) => mail::send(&place()?, args),
+        Subcommand::Inbox { all, limit, format } => mail::inbox(&place()?, all, limit, format),
+        Subcommand::Mail { id: Some(id), format, .. } => mail::show(&place()?, id, format),
+        Subcommand::Mail { id: None, owed, format } => mail::list(&place()?, owed, format),
+        Subcommand::Task(command) => tasks::run(&place()?, command),
+        Subcommand::Board => tasks::board(&place()?),
+        Subcommand::Log { follow, limit, format } => feed::log(&place()?, follow, limit, format),
+        Subcommand::Import { dir } => lifecycle::import(&place()?, &dir),
+        Subcommand::Doctor(format) => doctor::run(&place()?, format),
+        Subcommand::Hook { event } => relay::hook(&event).map_err(|problem| anyhow!(problem)),
+        Subcommand::Mcp => relay::mcp().map_err(|problem| anyhow!(problem)),
+        Subcommand::Office { no_manager } => lifecycle::be_the_office(place()?, !no_manager),
+        Subcommand::Revive => connection::Connection::open(&place()?).map(drop),
+        Subcommand::ScriptedAgent => demo::actor::run(),
+    }
+}
+
+/// The project that a command was run in, and the hive that it is about.
+struct Place {
+    project: PathBuf,
+    layout: Layout,
+}
+
+impl Place {
+    fn find(hive: Option<&std::path::Path>) -> Result<Self> {
+        let project = locate::project_of(&std::env::current_dir().context("the current folder is gone")?)?;
+        let layout = hive.map_or_else(|| locate::hive_of(&project), |hive| Layout::new(&locate::expand_home(hive)))?;
+        Ok(Self { project, layout })
+    }
+}

@@ -1,0 +1,132 @@
+//! Where everything is.
+
+use std::{
+    fs::{self, DirBuilder},
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    error::{At, Result},
+    mailbox::Mailbox,
+};
+use crate::model::{AgentId, Party, Role, TaskId};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Layout {
+    root: PathBuf,
+}
+
+impl Layout {
+    /// Links are resolved, so that two spellings of one hive share a lock. The hive need not exist yet.
+    pub fn new(root: &Path) -> Result<Self> {
+        let root = std::path::absolute(root).at(root)?;
+        let existing = root.ancestors().find(|path| path.exists()).unwrap_or(&root);
+        let mut real = fs::canonicalize(existing).at(existing)?;
+        real.extend(root.strip_prefix(existing).unwrap_or(Path::new("")));
+        match real.to_str() {
+            Some(_) => Ok(Self { root: real }),
+            None => Err(format!("the hive's path {} is not UTF-8; choose another with --hive", real.display()).into()),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.registry().exists()
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder beside the hive, for what belongs to this machine and stays out of git.
+    pub fn local(&self) -> PathBuf {
+        self.root.with_added_extension("local")
+    }
+
+    pub fn create_local(&self) -> Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(self.local()).at(&self.local())
+    }
+
+    pub fn agent_local(&self, agent: &AgentId) -> PathBuf {
+        self.local().join("agents").join(agent.as_str())
+    }
+
+    /// Holds the id of the CLI's session, once that has had a prompt and so can be resumed.
+    pub fn session(&self, agent: &AgentId) -> PathBuf {
+        self.agent_local(agent).join("session")
+    }
+
+    /// What an agent's terminal showed when its process ended.
+    pub fn last_screen(&self, agent: &AgentId) -> PathBuf {
+        self.agent_local(agent).join("screen.txt")
+    }
+
+    pub fn registry(&self) -> PathBuf {
+        self.root.join("registry.json")
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.root.join("hivefloor.toml")
+    }
+
+    pub fn tasks(&self) -> PathBuf {
+        self.root.join("tasks.json")
+    }
+
+    pub fn archived_task(&self, task: TaskId) -> PathBuf {
+        self.root.join(format!("tasks/{}/{task}.json", task.0 / 100 * 100))
+    }
+
+    pub fn board(&self) -> PathBuf {
+        self.root.join("board.md")
+    }
+
+    pub fn protocol(&self) -> PathBuf {
+        self.root.join("PROTOCOL.md")
+    }
+
+    pub fn roles(&self) -> PathBuf {
+        self.root.join("roles")
+    }
+
+    pub fn role(&self, role: &Role) -> PathBuf {
+        self.roles().join(format!("{role}.md"))
+    }
+
+    pub fn knowledge(&self) -> PathBuf {
+        self.root.join("knowledge")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.root.join("log.jsonl")
+    }
+
+    pub fn segments(&self) -> PathBuf {
+        self.root.join("log")
+    }
+
+    /// Holds mail in transit. It is inside the hive because a rename cannot cross file systems.
+    pub fn spool(&self) -> PathBuf {
+        self.root.join(".spool")
+    }
+
+    pub fn agent(&self, agent: &AgentId) -> PathBuf {
+        self.root.join("agents").join(agent.as_str())
+    }
+
+    pub fn identity(&self, agent: &AgentId) -> PathBuf {
+        self.agent(agent).join("identity.md")
+    }
+
+    pub fn memory(&self, agent: &AgentId) -> PathBuf {
+        self.agent(agent).join("memory.md")
+    }
+
+    pub fn outbox(&self, agent: &AgentId) -> PathBuf {
+        self.agent(agent).join("outbox")
+    }
+
+    pub fn mailbox(&self, party: &Party) -> Mailbox {
+        Mailbox::new(party.agent().map_or_else(|| self.root.join(party.to_string()), |agent| self.agent(agent)))
+    }
+}

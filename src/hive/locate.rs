@@ -1,0 +1,116 @@
+//! Finds a project's hive in the user's data folder, without leaving a mark in the project.
+
+use std::{
+    fs,
+    os::unix::{ffi::OsStrExt, fs::MetadataExt},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use etcetera::BaseStrategy;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Layout,
+    error::{At, Result},
+    files,
+};
+use crate::model::AgentId;
+
+/// The project that `dir` is in: the nearest git checkout, or `dir` itself.
+pub fn project_of(dir: &Path) -> Result<PathBuf> {
+    let dir = fs::canonicalize(dir).at(dir)?;
+    Ok(dir.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&dir).to_owned())
+}
+
+/// A typed `~/…` reaches the office unexpanded from forms and from files.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+/// Where the hive of `project` is, or will be made.
+pub fn hive_of(project: &Path) -> Result<Layout> {
+    let base = etcetera::choose_base_strategy().map_err(|_| "there is no home folder; set HOME or pass --hive")?;
+    hive_under(&base.data_dir().join("hivefloor"), project)
+}
+
+fn hive_under(data: &Path, project: &Path) -> Result<Layout> {
+    let wanted = Mark::of(project)?;
+    let mut renamed = None;
+    for dir in fs::read_dir(data).into_iter().flatten().flatten() {
+        let layout = Layout::new(&dir.path().join("hive"))?;
+        let Some(mark) = fs::read(mark_file(&layout)).ok().and_then(|it| serde_json::from_slice::<Mark>(&it).ok())
+        else {
+            continue;
+        };
+        if mark.path == wanted.path {
+            return Ok(layout);
+        }
+        // An inode's number is reused after a deletion, but not with the same time of birth.
+        if (mark.inode, mark.created) == (wanted.inode, wanted.created) && mark.created.is_some() && !mark.path.exists()
+        {
+            renamed = Some(layout);
+        }
+    }
+    renamed.map_or_else(
+        || {
+            let name = project.file_name().unwrap_or_default().to_string_lossy();
+            let hash = xxhash_rust::xxh3::xxh3_64(project.as_os_str().as_bytes()) as u32;
+            let free =
+                AgentId::derive(&format!("{name} {hash:08x}"), |it| data.join(it.as_str()).join("hive").exists());
+            Layout::new(&data.join(free.as_str()).join("hive"))
+        },
+        Ok,
+    )
+}
+
+/// Notes which folder the hive belongs to.
+pub(super) fn remember(layout: &Layout, project: &Path) -> Result<()> {
+    files::replace(&mark_file(layout), &files::to_json(&Mark::of(project)?))
+}
+
+fn mark_file(layout: &Layout) -> PathBuf {
+    layout.local().join("project.json")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Mark {
+    path: PathBuf,
+    inode: u64,
+    created: Option<SystemTime>,
+}
+
+impl Mark {
+    fn of(project: &Path) -> Result<Self> {
+        let meta = fs::metadata(project).at(project)?;
+        if project.to_str().is_none() {
+            return Err(format!("the project's path {} is not UTF-8", project.display()).into());
+        }
+        Ok(Self { path: project.to_owned(), inode: meta.ino(), created: meta.created().ok() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_renamed_project_keeps_its_hive_and_a_newcomer_gets_its_own() {
+        let dir = tempfile::tempdir().unwrap();
+        let (data, old, new) = (dir.path().join("data"), dir.path().join("old"), dir.path().join("new"));
+        fs::create_dir(&old).unwrap();
+        let hive = hive_under(&data, &old).unwrap();
+        hive.create_local().unwrap();
+        fs::create_dir(hive.root()).unwrap();
+        remember(&hive, &old).unwrap();
+
+        fs::rename(&old, &new).unwrap();
+        assert_eq!(hive_under(&data, &new).unwrap(), hive);
+        remember(&hive, &new).unwrap();
+        fs::create_dir(&old).unwrap();
+        assert_ne!(hive_under(&data, &old).unwrap(), hive);
+    }
+}

@@ -1,0 +1,129 @@
+//! The event log: `log.jsonl`, rolled into `log/` so that opening a hive reads one segment however old it is.
+
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    io::{ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{
+    Layout,
+    error::{At, Result},
+    files, mailbox, now, secrets,
+};
+use crate::model::{Change, Event, MessageId, Office};
+
+/// Of events after a segment's snapshot.
+const SEGMENT_BYTES: usize = 2 << 20;
+
+/// What the newest segment says.
+#[derive(Default)]
+pub struct Past {
+    pub office: Office,
+    pub delivered: HashSet<MessageId>,
+}
+
+pub fn read(layout: &Layout) -> Result<Past> {
+    let mut past = Past::default();
+    let mut events = events_in(&layout.log())?;
+    // A crash in the middle of a roll leaves the new segment without its snapshot.
+    if !matches!(events.first(), Some(Event { change: Change::Snapshot { .. }, .. })) {
+        let earlier = segments(layout)?.pop().map(|path| events_in(&path)).transpose()?;
+        events.splice(..0, earlier.unwrap_or_default());
+    }
+    for event in &events {
+        past.office.apply(event);
+        if let Change::Delivered { mail } = &event.change {
+            past.delivered.insert(mail.id);
+        }
+    }
+    Ok(past)
+}
+
+/// The closed segments, oldest first.
+pub fn segments(layout: &Layout) -> Result<Vec<PathBuf>> {
+    let mut names = files::names_in(&layout.segments())?;
+    names.retain(|name| name.ends_with(".jsonl"));
+    names.sort();
+    Ok(names.into_iter().map(|name| layout.segments().join(name)).collect())
+}
+
+/// A line torn by a crash, or written by a newer version, is passed over.
+pub fn events_in(path: &Path) -> Result<Vec<Event>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        bytes => {
+            Ok(bytes.at(path)?.split(|&it| it == b'\n').filter_map(|it| serde_json::from_slice(it).ok()).collect())
+        }
+    }
+}
+
+pub(super) struct Log {
+    layout: Layout,
+    /// Absent between closing one segment and opening the next.
+    file: Option<File>,
+    /// Not yet written. On a full disk it waits here.
+    buffer: Vec<u8>,
+    /// Bytes of events in this segment.
+    length: usize,
+}
+
+impl Log {
+    pub fn open(layout: &Layout) -> Result<(Self, Past)> {
+        let past = read(layout)?;
+        let bytes = fs::read(layout.log()).unwrap_or_default();
+        let length = bytes.iter().position(|&it| it == b'\n').map_or(0, |snapshot| bytes.len() - snapshot);
+        let mut log = Self { layout: layout.clone(), file: None, buffer: Vec::new(), length };
+        match bytes.last() {
+            None => log.begin(&past.office),
+            Some(b'\n') => {}
+            Some(_) => log.buffer.push(b'\n'),
+        }
+        Ok((log, past))
+    }
+
+    pub fn append(&mut self, event: &Event) {
+        let line = serde_json::to_vec(event).expect("events have string keys and UTF-8 paths");
+        self.buffer.extend_from_slice(&secrets::mask(&line));
+        self.buffer.push(b'\n');
+        self.length += line.len() + 1;
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.buffer.is_empty()
+    }
+
+    /// Writes what was appended. Returns the segment that this closed, if it closed one.
+    pub fn write(&mut self, office: &Office) -> Result<Option<PathBuf>> {
+        self.drain()?;
+        if self.length < SEGMENT_BYTES {
+            return Ok(None);
+        }
+        let segment = self.layout.segments().join(format!("{}.jsonl", mailbox::stamp(now())));
+        files::move_to(&self.layout.log(), &segment)?;
+        self.file = None;
+        self.begin(office);
+        self.drain()?;
+        Ok(Some(segment))
+    }
+
+    fn begin(&mut self, office: &Office) {
+        self.append(&Event { at: now(), change: Change::Snapshot { office: Box::new(office.clone()) } });
+        self.length = 0;
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        let path = self.layout.log();
+        while !self.buffer.is_empty() {
+            let file = match &mut self.file {
+                Some(file) => file,
+                closed => closed.insert(File::options().create(true).append(true).open(&path).at(&path)?),
+            };
+            // A short write is continued where it stopped, so a full disk tears no line.
+            let written = file.write(&self.buffer).at(&path)?;
+            self.buffer.drain(..written);
+        }
+        Ok(())
+    }
+}

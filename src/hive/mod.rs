@@ -1,0 +1,245 @@
+//! The hive: the folder that holds the truth, and every change that can be made to it.
+//!
+//! [`Hive`] starts no process and no thread. Each change writes its files, then records an event; the caller collects
+//! both with [`Hive::flush`] and passes them on to views and to the committer.
+
+mod briefing;
+mod compose;
+mod error;
+mod files;
+pub mod git;
+pub mod import;
+mod inboxes;
+mod layout;
+mod ledger;
+pub mod locate;
+pub mod log;
+pub mod mailbox;
+pub mod map;
+mod notices;
+pub mod order;
+mod registry;
+mod repeats;
+mod roster;
+mod router;
+mod secrets;
+mod settings;
+pub mod settle;
+mod tasks;
+mod template;
+pub mod watch;
+
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
+};
+
+pub use error::{Error, Result};
+pub use files::read_text;
+pub use layout::Layout;
+pub use router::Routed;
+pub use settings::{PermissionMode, Settings};
+
+use self::{files::Stored, ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
+use crate::model::{Change, Event, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
+
+pub struct Hive {
+    layout: Layout,
+    office: Office,
+    log: Log,
+    settings: Stored<Settings>,
+    registry: Stored<Registry>,
+    ledger: Stored<Ledger>,
+    unread: HashMap<Party, BTreeMap<MessageId, Urgency>>,
+    router: Router,
+    pending: Flushed,
+}
+
+/// What has happened since the last flush.
+#[derive(Default)]
+pub struct Flushed {
+    pub events: Vec<Event>,
+    pub commit: git::Batch,
+    pub settled: Vec<Settled>,
+}
+
+impl Hive {
+    /// Opens the hive, or makes one for `project`, and finishes what a crash left half done.
+    /// The caller holds the hive's lock.
+    pub fn open(layout: Layout, project: &Path, demo: bool) -> Result<Self> {
+        template::create(&layout, project, demo)?;
+        let registry = Stored::open(layout.registry(), Registry::parse)?;
+        template::complete(&layout)?;
+        let settings = Stored::open(layout.settings(), Settings::parse)?;
+        let (log, past) = Log::open(&layout)?;
+        let mut hive = Self {
+            router: Router::new(&layout, &past),
+            ledger: Stored::unread(layout.tasks()),
+            office: past.office,
+            layout,
+            log,
+            settings,
+            registry,
+            unread: HashMap::new(),
+            pending: Flushed::default(),
+        };
+        hive.follow_project(project)?;
+        let Registry { project, demo, .. } = hive.registry.value();
+        hive.emit(Change::Opened { pid: std::process::id(), project: project.clone(), demo: *demo });
+        hive.report_settings();
+        hive.sync_roles();
+        hive.sync_roster()?;
+        hive.sync_inboxes();
+        hive.reload_ledger();
+        hive.recover_claims()?;
+        hive.resend_lost_briefs();
+        hive.sync_inboxes();
+        Ok(hive)
+    }
+
+    /// Names each file that an office would not accept, without changing anything.
+    pub fn check(layout: &Layout) -> Vec<Error> {
+        let office = log::read(layout).map(|past| past.office).unwrap_or_default();
+        let registry = Stored::open(layout.registry(), Registry::parse).err();
+        let settings = Self::read_settings(layout).and_then(|settings| {
+            settings.complaint().map_or(Ok(()), |it| Err(format!("{}: {it}", layout.settings().display()).into()))
+        });
+        let ledger = Stored::open(layout.tasks(), |text| Ledger::parse(text, &office)).err();
+        [registry, settings.err(), ledger].into_iter().flatten().collect()
+    }
+
+    pub fn read_settings(layout: &Layout) -> Result<Settings> {
+        Ok(Stored::open(layout.settings(), Settings::parse)?.value().clone())
+    }
+
+    /// The ledger as it is on the disk, for a reader that does not hold the hive.
+    pub fn read_tasks(layout: &Layout, office: &Office) -> Result<Vec<(Task, TaskCard)>> {
+        let ledger = Stored::open(layout.tasks(), |text| Ledger::parse(text, office))?;
+        Ok(ledger.value().tasks.iter().cloned().zip(ledger.value().cards()).collect())
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn office(&self) -> &Office {
+        &self.office
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.settings.value()
+    }
+
+    pub fn board(&self) -> Result<String> {
+        files::read_text(&self.layout.board())
+    }
+
+    /// Logs a change and folds it in.
+    pub fn emit(&mut self, change: Change) {
+        if is_audited(&change) {
+            self.pending.commit.lines.extend(change.describe(&self.office));
+        }
+        let event = Event { at: now(), change };
+        self.office.apply(&event);
+        self.log.append(&event);
+        self.pending.events.push(event);
+    }
+
+    pub fn notice(&mut self, text: String) {
+        self.emit(Change::Notice { text });
+    }
+
+    /// Raises, rewords or clears a fault. Saying the same twice records nothing.
+    pub fn set_fault(&mut self, about: &str, problem: Option<String>) {
+        if self.office.faults.get(about) != problem.as_ref() {
+            self.emit(Change::Fault { about: about.to_owned(), problem });
+        }
+    }
+
+    /// Takes in a change that someone else made to a file.
+    pub fn take_edit(&mut self, edit: Edit) {
+        match edit {
+            Edit::Registry => self.reload_registry(),
+            Edit::Tasks => self.reload_ledger(),
+            Edit::Settings => {
+                self.settings.refresh(Settings::parse);
+                self.report_settings();
+                self.touch(self.layout.settings());
+            }
+            Edit::Board => {
+                self.emit(Change::BoardChanged);
+                self.touch(self.layout.board());
+            }
+            Edit::Role(path) => {
+                self.sync_roles();
+                self.touch(path);
+            }
+            Edit::Memory(agent) => {
+                self.pending.commit.lines.push(format!("{}'s memory changed", self.office.agent_name(&agent)));
+                self.touch(self.layout.memory(&agent));
+            }
+            Edit::Inbox(party, mail) => self.sync_inbox_file(&party, mail),
+            Edit::Document(path) => self.touch(path),
+        }
+    }
+
+    /// Reads again everything that can change behind the office's back, after the watcher lost events.
+    pub fn take_all_edits(&mut self) {
+        for edit in [Edit::Registry, Edit::Tasks, Edit::Settings] {
+            self.take_edit(edit);
+        }
+        self.sync_roles();
+        self.sync_inboxes();
+        self.pending.commit.rescan = true;
+    }
+
+    /// Whether something failed for want of a working disk, and waits for [`Hive::retry`].
+    pub fn is_stuck(&self) -> bool {
+        self.router.is_stuck() || self.log.is_behind()
+    }
+
+    pub fn flush(&mut self) -> Flushed {
+        let written = self.log.write(&self.office);
+        self.set_fault("the log", written.as_ref().err().map(Error::to_string));
+        let mut flushed = std::mem::take(&mut self.pending);
+        match written {
+            Ok(segment) => flushed.commit.paths.extend(segment),
+            // A claim is the only record of a delivery until the log has it.
+            Err(_) => self.pending.settled = std::mem::take(&mut flushed.settled),
+        }
+        flushed
+    }
+
+    fn report_settings(&mut self) {
+        let problem = self.settings.problem().map(|it| format!("{it}; the last good settings stay in force"));
+        self.set_fault("hivefloor.toml", problem.or_else(|| self.settings().complaint()));
+    }
+
+    /// Marks a file for the next commit.
+    fn touch(&mut self, path: PathBuf) {
+        self.pending.commit.paths.push(path);
+    }
+}
+
+/// Whether a change is told in the message of the commit that holds it.
+fn is_audited(change: &Change) -> bool {
+    use Change::*;
+    matches!(
+        change,
+        Hired { .. }
+            | AgentChanged { .. }
+            | Dismissed { .. }
+            | Delivered { .. }
+            | Read { .. }
+            | TaskChanged { .. }
+            | BoardChanged
+    )
+}
+
+/// The time, to the millisecond that the hive stores.
+pub fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).expect("the present is within range")
+}

@@ -1,0 +1,105 @@
+//! Mail that the office writes so that nobody waits for what will never come.
+
+use std::collections::BTreeMap;
+
+use super::{Hive, error::Result};
+use crate::model::{Act, AgentId, Change, Draft, Hire, Message, MessageId, Obligation, Party, Recruit, Tag, text};
+
+/// How many subjects a notice lists.
+const LISTED: usize = 20;
+
+impl Hive {
+    /// A notice from the office.
+    pub fn tell(&mut self, to: &Party, subject: String, body: String) {
+        let notice = self.notice_to(to, subject, body);
+        self.post(notice);
+    }
+
+    pub(super) fn notice_to(&mut self, to: &Party, subject: String, body: String) -> Message {
+        Message::new(self.router.next_id(), Party::Office, to.clone(), Act::Inform, subject, body)
+    }
+
+    /// Whether the agent has asked something since `mail`, and has no answer yet.
+    pub fn is_waiting(&self, party: &Party, since: MessageId) -> bool {
+        self.office.obligations.iter().any(|it| it.asker == *party && it.mail > since)
+    }
+
+    /// The agent ended its turn. Whoever it left without an answer gets what it said last.
+    pub fn pass_on_last_words(&mut self, agent: &AgentId, words: &str) {
+        let party = Party::from(agent);
+        let is_read = |id| self.unread.get(&party).is_none_or(|unread| !unread.contains_key(&id));
+        // A reply that waits unread is about to start another turn, in which the agent can answer properly.
+        let expects_more = |it: &Obligation| self.is_waiting(&party, it.mail) || self.has_waking_mail(&party);
+        let owed = self.office.owed_by(&party).filter(|it| it.task.is_none() && is_read(it.mail) && !expects_more(it));
+        let mut told = Vec::new();
+        for Obligation { mail, asker, subject, .. } in owed.cloned().collect::<Vec<_>>() {
+            let words = if words.trim().is_empty() { "(It said nothing.)" } else { words };
+            let draft = Draft {
+                to: vec![asker.to_string()],
+                subject: format!("Re: {subject}"),
+                body: words.chars().take(100_000).collect(),
+                in_reply_to: Some(mail.to_string()),
+                ..Draft::default()
+            };
+            let id = self.router.next_id();
+            match self.compose(id, &party, draft) {
+                Ok(message) if !told.contains(&asker) => {
+                    self.post(Message { tag: message.tag.or(Some(Tag::LastWords)), ..message });
+                    told.push(asker);
+                }
+                _ => self.emit(Change::Waived { mail, by: party.clone() }),
+            }
+        }
+    }
+
+    pub fn has_waking_mail(&self, party: &Party) -> bool {
+        self.unread(party).any(|(_, urgency)| urgency > crate::model::Urgency::Quiet)
+    }
+
+    /// Takes an agent off the roster, and tells each sender what it left unread or unanswered.
+    pub(super) fn see_off(&mut self, agent: &AgentId) {
+        let (party, name) = (Party::from(agent), self.office.agent_name(agent).to_owned());
+        let mut left = BTreeMap::<Party, BTreeMap<MessageId, String>>::new();
+        for it in self.office.owed_by(&party).filter(|it| it.task.is_none()) {
+            left.entry(it.asker.clone()).or_default().insert(it.mail, it.subject.clone());
+        }
+        for id in self.layout.mailbox(&party).unread_ids().unwrap_or_default() {
+            let message = self.open_unread(&party, id);
+            if message.urgency(&party) > crate::model::Urgency::Quiet && !matches!(message.tag, Some(Tag::Task(_))) {
+                left.entry(message.from.clone()).or_default().insert(id, message.headline());
+            }
+        }
+        self.unread.remove(&party);
+        self.emit(Change::Dismissed { agent: agent.clone() });
+        for (sender, mail) in left {
+            if self.office.has_inbox(&sender) {
+                let subject = format!("{name} left before dealing with {}", text::count(mail.len(), "message"));
+                let lines = mail.iter().take(LISTED).map(|(id, subject)| format!("- {id}: {subject}\n"));
+                self.tell(&sender, subject, lines.collect());
+            }
+        }
+    }
+
+    /// A hire that an agent asked for. Past the headcount, the human is asked instead.
+    pub(super) fn hire_for(&mut self, asker: &AgentId, recruit: Recruit) -> Result<String> {
+        if !self.office.member(asker).is_some_and(|member| member.agent.role.is_manager()) {
+            return Err("only the manager hires; ask it by mail".into());
+        }
+        let agent = self.candidate(&Hire { recruit, ..Hire::default() })?;
+        let (name, role, headcount) = (agent.name.clone(), agent.role.clone(), self.settings().headcount);
+        if self.office.members.len() < headcount {
+            self.hire(agent)?;
+            return Ok(format!("{name} is hired as {role}, and can be given work now."));
+        }
+        let command = shlex::try_join(["hivefloor", "hire", &name, "--role", role.as_str()]).unwrap_or_default();
+        let body = format!(
+            "The team is at its headcount of {headcount}. To agree, run `{command}` or use Hire in the window, and \
+             reply. To let the manager hire more, raise `headcount` in {}.",
+            self.layout.settings().display()
+        );
+        let subject = format!("May I hire {name} as {role}?");
+        let id = self.router.next_id();
+        self.post(Message::new(id, asker.into(), Party::Human, Act::Query, subject, body));
+        Ok(format!("{name} is not hired: the team is at its headcount of {headcount}. The human has been asked."))
+    }
+}

@@ -1,0 +1,208 @@
+//! Hiring and dismissing. Both only edit the registry; what follows from an edit is the same for the office's and the
+//! human's.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    Hive,
+    error::{At, Result},
+    files, locate, map, now,
+    registry::{MAX_AGENTS, Registry},
+};
+use crate::model::{Agent, AgentId, Change, Extra, FloorPlan, Hire, Provider, Role, text};
+
+impl Hive {
+    /// The agent that a hire would add. Nothing is written, so the caller can first see whether it could start.
+    pub fn candidate(&mut self, hire: &Hire) -> Result<Agent> {
+        self.reload_registry();
+        let registry = self.registry.value();
+        let name = hire.recruit.name.trim().to_owned();
+        let role = hire.recruit.role.clone().unwrap_or_else(Role::builder);
+        if !self.office.roles.contains(&role) {
+            let (roles, file) = (text::list(&self.office.roles), self.layout.role(&role));
+            return Err(format!("there is no role {role}; use one of {roles}, or write {}", file.display()).into());
+        }
+        let cwd = registry.project.join(locate::expand_home(hire.cwd.as_deref().unwrap_or(Path::new(""))));
+        let Some(cwd) = fs::canonicalize(&cwd).ok().filter(|cwd| cwd.is_dir() && cwd.to_str().is_some()) else {
+            return Err(format!("the working folder {} does not exist or is no folder", cwd.display()).into());
+        };
+        let provider = match hire.provider {
+            Some(provider) => provider,
+            None if !hire.command.is_empty() => Provider::Custom,
+            None if registry.demo => Provider::Scripted,
+            None => Provider::Claude,
+        };
+        if registry.demo && provider == Provider::Claude {
+            return Err("the demo starts no agent that costs money; run `hivefloor` in a project for that".into());
+        }
+        let agent = Agent {
+            id: AgentId::derive(&name, |id| registry.has(id) || self.layout.agent(id).exists()),
+            look: if role.is_manager() {
+                0
+            } else {
+                1 + registry.agents.iter().filter(|it| it.look > 0).count() as u32
+            },
+            name,
+            role,
+            seat: None,
+            capabilities: hire.recruit.capabilities.iter().take(20).map(|it| text::line(it, 40)).collect(),
+            provider,
+            model: hire.model.clone(),
+            command: hire.command.clone(),
+            cwd,
+            dismissed_at: None,
+            extra: Extra::new(),
+        };
+        let mut with_it = registry.clone();
+        with_it.agents.push(agent.clone());
+        with_it.check()?;
+        Ok(agent)
+    }
+
+    pub fn hire(&mut self, agent: Agent) -> Result<()> {
+        self.edit_registry(|registry| registry.agents.push(agent))
+    }
+
+    /// The agent's folder stays, with its memory and mail.
+    pub fn dismiss(&mut self, id: &AgentId) -> Result<()> {
+        self.office.find(id.as_str())?;
+        self.edit_registry(|registry| {
+            for agent in registry.agents.iter_mut().filter(|agent| agent.id == *id) {
+                (agent.dismissed_at, agent.seat) = (Some(now()), None);
+            }
+        })
+    }
+
+    /// Follows the project to its new path, if the old one is gone.
+    pub(super) fn follow_project(&mut self, project: &Path) -> Result<()> {
+        let mut registry = self.registry.value().clone();
+        if !registry.project.is_dir() {
+            let old = std::mem::replace(&mut registry.project, project.to_owned());
+            for agent in &mut registry.agents {
+                if let Ok(inside) = agent.cwd.strip_prefix(&old) {
+                    agent.cwd = project.components().chain(inside.components()).collect::<PathBuf>();
+                }
+            }
+            self.registry.save(registry)?;
+            self.notice(format!("the project moved from {} to {}", old.display(), project.display()));
+        }
+        locate::remember(&self.layout, &self.registry.value().project)
+    }
+
+    pub(super) fn reload_registry(&mut self) {
+        let edited = self.registry.refresh(Registry::parse);
+        let synced = if edited { self.sync_roster() } else { Ok(()) };
+        self.set_fault("registry.json", self.registry.writable().and(synced).err().map(String::from));
+    }
+
+    pub(super) fn edit_registry(&mut self, edit: impl FnOnce(&mut Registry)) -> Result<()> {
+        self.reload_registry();
+        let mut registry = self.registry.value().clone();
+        edit(&mut registry);
+        registry.check()?;
+        self.seat_everyone(&mut registry)?;
+        self.registry.save(registry)?;
+        self.sync_roster()
+    }
+
+    /// Brings the fold and the agents' folders into line with the registry.
+    pub(super) fn sync_roster(&mut self) -> Result<()> {
+        let mut registry = self.registry.value().clone();
+        self.seat_everyone(&mut registry)?;
+        if registry != *self.registry.value() {
+            self.registry.save(registry.clone())?;
+        }
+        self.touch(self.layout.registry());
+
+        let ids = self.office.members.iter().map(|member| member.agent.id.clone());
+        let gone: Vec<_> = ids.filter(|id| registry.present().all(|agent| agent.id != *id)).collect();
+        for id in &gone {
+            self.see_off(id);
+        }
+        for agent in registry.present() {
+            let change = match self.office.member(&agent.id) {
+                Some(member) if member.agent == *agent => continue,
+                Some(_) => Change::AgentChanged { agent: agent.clone() },
+                None => Change::Hired { agent: agent.clone() },
+            };
+            self.furnish(agent)?;
+            self.emit(change);
+            self.sync_inbox(&(&agent.id).into());
+        }
+        if !gone.is_empty() {
+            self.tend_ledger();
+        }
+        Ok(())
+    }
+
+    /// Gives a seat to whoever has none, building wings as needed.
+    fn seat_everyone(&mut self, registry: &mut Registry) -> Result<()> {
+        let number = |agent: &Agent| agent.seat.as_ref()?.as_str().strip_prefix("desk-")?.parse::<usize>().ok();
+        let workers = registry.present().filter(|agent| !agent.role.is_manager()).count();
+        let desks = registry.present().filter_map(number).filter(|&it| it <= MAX_AGENTS).fold(workers, usize::max);
+        // A new version may bring a new map, which takes effect at the start, before anyone has a process.
+        let is_starting = self.unread.is_empty();
+        if is_starting || self.office.plan.seats.len() <= desks {
+            let plan = Arc::new(map::plan_for(desks)?);
+            if plan != self.office.plan {
+                self.emit(Change::FloorChanged { plan });
+            }
+        }
+        let plan: &FloorPlan = &self.office.plan;
+        for index in 0..registry.agents.len() {
+            let agent = &registry.agents[index];
+            if agent.dismissed_at.is_none() && agent.seat.as_ref().and_then(|seat| plan.seat(seat)).is_none() {
+                let free = plan.seats.iter().filter(|seat| agent.role.is_manager() || !seat.is_corner_office());
+                let mut free = free.filter(|seat| registry.present().all(|it| it.seat.as_ref() != Some(&seat.id)));
+                let seat = free.next().map(|seat| seat.id.clone());
+                registry.agents[index].seat = seat;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the agent's folder, and rewrites those lines of `identity.md` that come from the registry.
+    fn furnish(&mut self, agent: &Agent) -> Result<()> {
+        let id = &agent.id;
+        for dir in [self.layout.outbox(id), self.layout.mailbox(&id.into()).inbox()] {
+            fs::create_dir_all(&dir).at(&dir)?;
+        }
+        let (identity, memory) = (self.layout.identity(id), self.layout.memory(id));
+        let capabilities =
+            if agent.capabilities.is_empty() { "general".to_owned() } else { text::list(&agent.capabilities) };
+        let facts = [
+            ("- Name: ", agent.name.clone()),
+            ("- Id: ", id.to_string()),
+            ("- Role: ", agent.role.to_string()),
+            ("- Capabilities: ", capabilities),
+            ("- Working folder: ", agent.cwd.display().to_string()),
+        ];
+        let old = if identity.exists() { files::read_text(&identity)? } else { String::new() };
+        let is_ours = |line: &str| line == "# Identity" || facts.iter().any(|(label, _)| line.starts_with(label));
+        let notes = old.lines().filter(|line| !is_ours(line)).collect::<Vec<_>>().join("\n");
+        let facts: String = facts.iter().map(|(label, value)| format!("{label}{value}\n")).collect();
+        let new = format!("# Identity\n\n{facts}\n{}", notes.trim());
+        files::replace(&identity, format!("{}\n", new.trim_end()).as_bytes())?;
+        if !memory.exists() {
+            fs::write(&memory, format!("# {}'s memory\n", agent.name)).at(&memory)?;
+        }
+        self.touch(identity);
+        self.touch(memory);
+        Ok(())
+    }
+
+    pub(super) fn sync_roles(&mut self) {
+        let names = files::names_in(&self.layout.roles()).unwrap_or_default();
+        let role_of =
+            |name: &String| name.strip_suffix(".md")?.parse::<Role>().ok().filter(|it| *name == format!("{it}.md"));
+        let mut roles: Vec<Role> = names.iter().filter_map(role_of).collect();
+        roles.sort();
+        if roles != self.office.roles {
+            self.emit(Change::RolesChanged { roles });
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Keeps what looks like a credential out of the log and out of git. Mailboxes keep the real text.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use regex::bytes::Regex;
+
+/// No pattern can match a quote or end inside an escape, so masked JSON is still JSON.
+static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?x-u)
+        (?<keep> (?:^|[^A-Za-z0-9]|\\[nrt]) ) (?:
+            sk-[A-Za-z0-9_-]{20,} | [sr]k_live_[A-Za-z0-9]{16,} | gh[pousr]_[A-Za-z0-9]{30,}
+          | github_pat_[A-Za-z0-9_]{30,} | glpat-[A-Za-z0-9_-]{20,} | npm_[A-Za-z0-9]{30,} | hf_[A-Za-z0-9]{30,}
+          | xox[abprs]-[A-Za-z0-9-]{10,} | A[KS]IA[A-Z0-9]{16} | AIza[A-Za-z0-9_-]{35}
+          | eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+ )
+      | (?<label> Bearer\x20 | (?i:password|passwd|secret|token|api_?key|secret_?(?:access_)?key)=(?:'|\\")? )
+        [A-Za-z0-9/+_.=-]{8,}
+      | (?<user> ://[A-Za-z0-9_.-]+: ) [^\s/@"\\]+ (?<host>@)
+      | -----BEGIN[A-Z\x20]*PRIVATE\x20KEY----- (?:[A-Za-z0-9+/=\s]|\\[nr])*
+    "#;
+    Regex::new(pattern).expect("the pattern is tested")
+});
+
+pub fn mask(text: &[u8]) -> Cow<'_, [u8]> {
+    SECRET.replace_all(text, b"${keep}${label}${user}[secret]${host}")
+}
+
+#[cfg(test)]
+mod tests {
+    fn check(text: &str, expected: &str) {
+        assert_eq!(String::from_utf8_lossy(&super::mask(text.as_bytes())), expected);
+    }
+
+    #[test]
+    fn credentials_are_masked_and_their_surroundings_kept() {
+        let key = format!("sk-ant-{}", "a1".repeat(12));
+        check(&format!(r#"{{"body":"use\n{key}"}}"#), r#"{"body":"use\n[secret]"}"#);
+        check("DB_PASSWORD=hunter2hunter2 make", "DB_PASSWORD=[secret] make");
+        check("postgres://app:s3cret@db/x", "postgres://app:[secret]@db/x");
+        check(r#""-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END""#, r#""[secret]-----END""#);
+    }
+
+    #[test]
+    fn ordinary_text_is_untouched() {
+        for text in ["task-list-for-the-whole-of-next-week", "the token is stale", "http://host:8080/a@b"] {
+            check(text, text);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! `hivefloor.toml`. The office reads it and never writes it.
+
+use serde::Deserialize;
+
+use super::files;
+use crate::model::{Extra, text, word_enum};
+
+/// The template `hive/hivefloor.toml` explains each field.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub claude: String,
+    pub permission_mode: PermissionMode,
+    pub headcount: usize,
+    pub max_hops: u32,
+    pub mail_per_minute: u32,
+    pub nudge_after_seconds: u32,
+    pub stop_grace_seconds: u32,
+    pub keep_awake: bool,
+    #[serde(flatten)]
+    unknown: Extra,
+}
+
+const KEYS: &[&str] = &[
+    "claude",
+    "permission_mode",
+    "headcount",
+    "max_hops",
+    "mail_per_minute",
+    "nudge_after_seconds",
+    "stop_grace_seconds",
+    "keep_awake",
+];
+
+word_enum! {
+    /// Claude Code's modes, without the one that bypasses its permissions.
+    PermissionMode, "a permission mode that the office allows" {
+        Default = "default",
+        AcceptEdits = "acceptEdits",
+        Plan = "plan",
+        DontAsk = "dontAsk",
+        Auto = "auto",
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            claude: "claude".to_owned(),
+            permission_mode: PermissionMode::Default,
+            headcount: 4,
+            max_hops: 12,
+            mail_per_minute: 10_000,
+            nudge_after_seconds: 120,
+            stop_grace_seconds: 30,
+            keep_awake: true,
+            unknown: Extra::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let table = files::spell_keys(toml::from_str(text).map_err(|error| error.to_string())?, KEYS)?;
+        // One key at a time first, because serde does not say which key had the wrong type.
+        for (key, value) in &table {
+            let alone = Extra::from_iter([(key.clone(), value.clone())]);
+            Self::deserialize(alone).map_err(|error| format!("{key}: {error}"))?;
+        }
+        Self::deserialize(table).map_err(|error| error.to_string())
+    }
+
+    /// A misspelt key would otherwise leave a default in force unnoticed.
+    pub(super) fn complaint(&self) -> Option<String> {
+        let unknown = text::list(self.unknown.keys());
+        (!unknown.is_empty()).then(|| format!("no setting is called {unknown}; the settings are {}", text::list(KEYS)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_template_states_the_defaults() {
+        assert_eq!(Settings::parse(include_str!("../../hive/hivefloor.toml")), Ok(Settings::default()));
+    }
+
+    #[test]
+    fn keys_and_words_are_read_in_any_case() {
+        let settings = Settings::parse("\r\nMax-Hops = 3\r\nPERMISSION_MODE = \"acceptedits\"\r\n").unwrap();
+        assert_eq!((settings.max_hops, settings.permission_mode), (3, PermissionMode::AcceptEdits));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        assert!(Settings::parse("permission_mode = \"bypassPermissions\"").unwrap_err().contains("office allows"));
+        assert!(Settings::parse("headcount = \"many\"").unwrap_err().starts_with("headcount: invalid type"));
+        assert!(Settings::parse("headcont = 9").unwrap().complaint().unwrap().contains("called headcont"));
+    }
+}

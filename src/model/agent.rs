@@ -1,0 +1,107 @@
+//! Who an agent is, and what it is doing.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentId, Extra, Role, SeatId, Timestamp, word_enum};
+
+/// An agent as `registry.json` stores it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: AgentId,
+    pub name: String,
+    #[serde(default = "Role::builder")]
+    pub role: Role,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seat: Option<SeatId>,
+    /// Which of the cast it looks like.
+    #[serde(default)]
+    pub look: u32,
+    #[serde(default)]
+    pub capabilities: Vec<String>,
+    #[serde(default)]
+    pub provider: Provider,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The program and arguments of a custom agent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub command: Vec<String>,
+    pub cwd: PathBuf,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dismissed_at: Option<Timestamp>,
+    #[serde(flatten)]
+    pub extra: Extra,
+}
+
+word_enum! {
+    /// What kind of program an agent is.
+    #[derive(Default)]
+    Provider, "a provider" {
+        #[default]
+        Claude = "claude",
+        Custom = "custom",
+        /// The demo's stand-in, which follows a script and calls no model.
+        Scripted = "scripted",
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// No process, because the office is not running.
+    #[default]
+    Stopped,
+    Starting,
+    /// Ready for work.
+    Idle,
+    Working(Activity),
+    /// It cannot go on until the human acts in its terminal.
+    NeedsYou,
+    /// The model's API refused its last turn for a reason that passes.
+    Waiting,
+    /// It runs, but the office cannot follow it.
+    Fault,
+    Exited,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Stopped => "stopped",
+            Self::Starting => "starting",
+            Self::Idle => "idle",
+            Self::Working(_) => "working",
+            Self::NeedsYou => "needs_you",
+            Self::Waiting => "waiting",
+            Self::Fault => "fault",
+            Self::Exited => "exited",
+        }
+    }
+
+    /// For people: the activity when there is one.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Working(activity) => activity.word(),
+            Self::NeedsYou => "needs you",
+            other => other.word(),
+        }
+    }
+
+    pub fn is_working(self) -> bool {
+        matches!(self, Self::Working(_))
+    }
+}
+
+word_enum! {
+    Activity, "an activity" {
+        Thinking = "thinking",
+        Editing = "editing",
+        Reading = "reading",
+        Shell = "running",
+        Web = "browsing",
+        Mcp = "calling",
+        Delegating = "delegating",
+        Compacting = "compacting",
+    }
+}

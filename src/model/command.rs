@@ -1,0 +1,126 @@
+//! What can be asked of an office, and what it answers.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{AgentId, Draft, Letter, MessageId, Provider, Role, Size, TaskChange, TaskId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    Hire {
+        hire: Hire,
+        env: Environment,
+    },
+    Dismiss {
+        agent: AgentId,
+    },
+    /// Ends the agent's process if it has one, and starts it again in the same conversation.
+    Restart {
+        agent: AgentId,
+        env: Environment,
+    },
+    /// Lifts whatever holds the agent's mail, a dialog excepted.
+    Wake {
+        agent: AgentId,
+    },
+    Send(Draft),
+    MarkRead(Vec<MessageId>),
+    Task(TaskChange),
+    /// `now` skips the time that agents get to save their notes.
+    Stop {
+        now: bool,
+    },
+
+    Input {
+        agent: AgentId,
+        bytes: Vec<u8>,
+    },
+    Resize {
+        agent: AgentId,
+        size: Size,
+    },
+    /// Asks for frames of a terminal, `scroll` lines up from its end, in place of any watched before.
+    Watch {
+        agent: AgentId,
+        scroll: usize,
+    },
+    Unwatch,
+
+    Screen {
+        agent: AgentId,
+    },
+    /// The human's mail, oldest first: the newest `limit`, with the unread chosen before the read.
+    Inbox {
+        limit: usize,
+    },
+    Letter {
+        mail: MessageId,
+    },
+    Board,
+}
+
+impl Command {
+    pub fn is_query(&self) -> bool {
+        matches!(self, Self::Screen { .. } | Self::Inbox { .. } | Self::Letter { .. } | Self::Board)
+    }
+}
+
+/// The variables of the shell that asked, so that a new process sees what was exported there. Never stored.
+#[derive(Clone, PartialEq, Default, Serialize, Deserialize)]
+pub struct Environment(pub Vec<(OsString, OsString)>);
+
+impl std::fmt::Debug for Environment {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} variables", self.0.len())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+pub struct Hire {
+    pub recruit: Recruit,
+    pub provider: Option<Provider>,
+    pub model: Option<String>,
+    /// The project's folder if left out.
+    pub cwd: Option<PathBuf>,
+    pub command: Vec<String>,
+}
+
+/// The part of a hire that the manager may choose.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Recruit {
+    /// A short first name that nobody on the roster has.
+    pub name: String,
+    /// One of the roles that the roster lists; "builder" if left out.
+    #[schemars(with = "Option<String>")]
+    pub role: Option<Role>,
+    /// What it is to be good at, such as "rust" or "sql".
+    #[serde(default)]
+    pub capabilities: Vec<String>,
+}
+
+/// What a file in an outbox can ask for.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Order {
+    Mail(Draft),
+    Task(TaskChange),
+    Hire(Recruit),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Done,
+    Hired(AgentId),
+    Sent(MessageId),
+    Task(TaskId),
+    Text(String),
+    Letters(Vec<Letter>),
+    /// Names those who were still mid-turn at the deadline, or had to be killed.
+    Stopped {
+        forced: Vec<String>,
+    },
+}

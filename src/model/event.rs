@@ -1,0 +1,103 @@
+//! Everything that happens, as the log stores it.
+
+use std::{path::PathBuf, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, AgentId, Envelope, FloorPlan, MessageId, Office, Party, Role, Status, TaskCard, TaskId, Timestamp};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Change {
+    /// The whole state. It opens each log segment and each link.
+    Snapshot {
+        office: Box<Office>,
+    },
+    Opened {
+        pid: u32,
+        project: PathBuf,
+        demo: bool,
+    },
+    Closing,
+    Closed,
+    FloorChanged {
+        plan: Arc<FloorPlan>,
+    },
+    RolesChanged {
+        roles: Vec<Role>,
+    },
+
+    Hired {
+        agent: Agent,
+    },
+    AgentChanged {
+        agent: Agent,
+    },
+    Dismissed {
+        agent: AgentId,
+    },
+    Process {
+        agent: AgentId,
+        pid: Option<u32>,
+    },
+    Status {
+        agent: AgentId,
+        status: Status,
+        detail: String,
+    },
+    Subagents {
+        agent: AgentId,
+        count: usize,
+    },
+
+    Delivered {
+        mail: Envelope,
+    },
+    Read {
+        by: Party,
+        mail: Vec<MessageId>,
+    },
+    /// The count of an inbox, when its folder and the log disagree.
+    Unread {
+        party: Party,
+        count: usize,
+    },
+    /// A reply is no longer owed, though none came.
+    Waived {
+        mail: MessageId,
+        by: Party,
+    },
+    /// Why an agent's mail waits, or that it no longer does.
+    Held {
+        agent: AgentId,
+        reason: Option<String>,
+    },
+
+    TaskChanged {
+        task: TaskCard,
+    },
+    TaskRemoved {
+        task: TaskId,
+    },
+    BoardChanged,
+    Committed {
+        summary: String,
+    },
+
+    /// Something wrong that lasts until it is mended. `about` tells faults apart.
+    Fault {
+        about: String,
+        problem: Option<String>,
+    },
+    /// Something worth telling once.
+    Notice {
+        text: String,
+    },
+}

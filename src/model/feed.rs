@@ -1,0 +1,71 @@
+//! Events in words, for the live feed, the window and commit messages.
+
+use super::{Activity, Change, Office, Party, Status, Tag, text};
+
+impl Change {
+    /// Whether a live feed shows it. The pauses between tool calls would bury the rest.
+    pub fn is_newsworthy(&self) -> bool {
+        use Status::{Idle, Starting, Stopped, Working};
+        !matches!(
+            self,
+            Self::Read { .. } | Self::Status { status: Idle | Starting | Stopped | Working(Activity::Thinking), .. }
+        )
+    }
+
+    /// One line, or nothing for bookkeeping. `office` is the state before the change, which still knows a leaver's name.
+    pub fn describe(&self, office: &Office) -> Option<String> {
+        let name = |id| office.agent_name(id);
+        let line = match self {
+            Self::Opened { project, .. } => format!("the office opened on {}", project.display()),
+            Self::Closing => "the office is closing".to_owned(),
+            Self::Closed => "the office closed".to_owned(),
+            Self::Hired { agent } => {
+                let seat = agent.seat.as_ref().map_or(String::new(), |seat| format!(", seat {seat}"));
+                format!("{} was hired as {} ({}{seat})", agent.name, agent.role, agent.provider)
+            }
+            Self::AgentChanged { agent } => {
+                format!("{} is now {} at seat {}", agent.name, agent.role, text::list(&agent.seat))
+            }
+            Self::Dismissed { agent } => format!("{} was dismissed", name(agent)),
+            Self::Status { agent, status, detail } if detail.is_empty() => {
+                format!("{}: {}", name(agent), status.label())
+            }
+            Self::Status { agent, status, detail } => format!("{}: {} ({detail})", name(agent), status.label()),
+            Self::Delivered { mail } => {
+                let to = match mail.to.as_slice() {
+                    many if many.len() > 3 => format!("{} recipients", many.len()),
+                    few => text::list(few.iter().map(|party| office.name(party))),
+                };
+                let act = match mail.tag {
+                    Some(Tag::Bounce) => "bounce",
+                    Some(Tag::LastWords) => "last words",
+                    Some(Tag::StoppedThread) => "stopped thread",
+                    _ => mail.act.word(),
+                };
+                format!("{} → {to} [{act}] {}", office.name(&mail.from), mail.subject)
+            }
+            Self::Read { by: Party::Human, .. } => return None,
+            Self::Read { by, mail } => format!("{} read {}", office.name(by), text::count(mail.len(), "message")),
+            Self::Held { agent, reason: Some(reason) } => format!("mail for {} waits: {reason}", name(agent)),
+            Self::TaskChanged { task } => {
+                let who = task.assignee.as_ref().map_or("unassigned", name);
+                format!("task {} is {} ({who}): {}", task.id, task.state(), task.title)
+            }
+            Self::BoardChanged => "the board changed".to_owned(),
+            Self::Fault { about, problem: Some(problem) } => format!("FAULT {about}: {problem}"),
+            Self::Fault { about, problem: None } => format!("{about} is in order again"),
+            Self::Notice { text } => text.clone(),
+            Self::Snapshot { .. }
+            | Self::FloorChanged { .. }
+            | Self::RolesChanged { .. }
+            | Self::Process { .. }
+            | Self::Subagents { .. }
+            | Self::Unread { .. }
+            | Self::Waived { .. }
+            | Self::Held { reason: None, .. }
+            | Self::TaskRemoved { .. }
+            | Self::Committed { .. } => return None,
+        };
+        Some(text::line(&line, 500))
+    }
+}

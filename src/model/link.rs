@@ -1,0 +1,53 @@
+//! The one connection between a view and an office.
+
+use crossbeam_channel::{Receiver, Sender};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Command, Event, Frame};
+
+/// Pairs a reply with its request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Ticket(u64);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Request {
+    pub ticket: Ticket,
+    pub command: Command,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Update {
+    Event(Event),
+    Frame(Frame),
+    /// It comes after the events that its command caused.
+    Reply {
+        ticket: Ticket,
+        result: Result<Answer, String>,
+    },
+}
+
+/// Commands in, updates out. The first update is a snapshot, and `updates` closes when the office is gone.
+pub struct Link {
+    requests: Sender<Request>,
+    pub updates: Receiver<Update>,
+    sent: u64,
+}
+
+impl Link {
+    /// A link, and the ends that whatever stands behind it holds.
+    pub fn pair() -> (Self, Receiver<Request>, Sender<Update>) {
+        let (requests, far_requests) = crossbeam_channel::unbounded();
+        // Bounded, so that a view that stalls does not grow without end.
+        let (far_updates, updates) = crossbeam_channel::bounded(4096);
+        (Self { requests, updates, sent: 0 }, far_requests, far_updates)
+    }
+
+    pub fn send(&mut self, command: Command) -> Ticket {
+        self.sent += 1;
+        let ticket = Ticket(self.sent);
+        // A lost office shows on `updates`, which every holder of a link reads.
+        let _ = self.requests.send(Request { ticket, command });
+        ticket
+    }
+}

@@ -1,0 +1,294 @@
+//! The fold: the bounded, current state that every view reads.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Agent, AgentId, Change, Envelope, Event, FloorPlan, MailState, MessageId, Party, Role, Status, Tag, TaskCard,
+    TaskId, Timestamp, text,
+};
+
+/// Older mail is in the mailboxes, and is fetched by query.
+pub const RECENT_MAIL: usize = 200;
+/// Past this, the oldest unanswered requests are no longer tracked.
+pub const MAX_OBLIGATIONS: usize = 1000;
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Office {
+    pub phase: Phase,
+    pub project: PathBuf,
+    pub demo: bool,
+    pub plan: Arc<FloorPlan>,
+    pub roles: Vec<Role>,
+    /// Those who are present, in the order of their hiring.
+    pub members: Vec<Member>,
+    pub human_unread: usize,
+    pub recent_mail: VecDeque<Tracked>,
+    pub obligations: VecDeque<Obligation>,
+    /// By id.
+    pub tasks: Vec<TaskCard>,
+    pub faults: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    #[default]
+    Closed,
+    Open {
+        pid: u32,
+    },
+    Closing {
+        pid: u32,
+    },
+}
+
+impl Phase {
+    pub fn pid(self) -> Option<u32> {
+        match self {
+            Self::Closed => None,
+            Self::Open { pid } | Self::Closing { pid } => Some(pid),
+        }
+    }
+}
+
+/// An agent that is present, with its live state.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub agent: Agent,
+    pub status: Status,
+    pub detail: String,
+    /// When the status last changed.
+    pub since: Timestamp,
+    pub process: Option<Process>,
+    pub subagents: usize,
+    pub unread: usize,
+    /// Why its mail waits.
+    pub hold: Option<String>,
+}
+
+/// A pid with its start, which tells it from a later process that was given the same number.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Process {
+    pub pid: u32,
+    pub started: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tracked {
+    pub mail: Envelope,
+    pub unread_by: Vec<Party>,
+    pub answered: bool,
+}
+
+impl Tracked {
+    pub fn state(&self) -> MailState {
+        match self.mail.tag {
+            Some(Tag::Bounce) => MailState::Bounced,
+            _ if self.answered => MailState::Answered,
+            _ if self.unread_by.is_empty() => MailState::Read,
+            _ => MailState::Delivered,
+        }
+    }
+}
+
+/// A reply that is owed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Obligation {
+    pub mail: MessageId,
+    pub asker: Party,
+    pub owed_by: Party,
+    pub subject: String,
+    pub task: Option<TaskId>,
+}
+
+impl Office {
+    pub fn apply(&mut self, event: &Event) {
+        let at = event.at;
+        match &event.change {
+            Change::Snapshot { office } => self.clone_from(office),
+            Change::Opened { pid, project, demo } => {
+                self.end_run(at);
+                (self.phase, self.project, self.demo) = (Phase::Open { pid: *pid }, project.clone(), *demo);
+            }
+            Change::Closing => self.phase = self.phase.pid().map_or(Phase::Closed, |pid| Phase::Closing { pid }),
+            Change::Closed => self.end_run(at),
+            Change::FloorChanged { plan } => self.plan = plan.clone(),
+            Change::RolesChanged { roles } => self.roles.clone_from(roles),
+            Change::Hired { agent } | Change::AgentChanged { agent } => match self.member_mut(&agent.id) {
+                Some(member) => member.agent = agent.clone(),
+                None => self.members.push(Member::new(agent.clone(), at)),
+            },
+            Change::Dismissed { agent } => {
+                self.members.retain(|member| member.agent.id != *agent);
+                self.obligations.retain(|it| it.owed_by.agent() != Some(agent) && it.asker.agent() != Some(agent));
+            }
+            Change::Process { agent, pid } => {
+                self.update(agent, |member| member.process = pid.map(|pid| Process { pid, started: at }));
+            }
+            Change::Status { agent, status, detail } => self.update(agent, |member| {
+                if member.status != *status {
+                    member.since = at;
+                }
+                (member.status, member.detail) = (*status, detail.clone());
+            }),
+            Change::Subagents { agent, count } => self.update(agent, |member| member.subagents = *count),
+            Change::Held { agent, reason } => self.update(agent, |member| member.hold.clone_from(reason)),
+            Change::Delivered { mail } => self.deliver(mail),
+            Change::Read { by, mail } => {
+                self.set_unread(by, self.unread(by).saturating_sub(mail.len()));
+                for tracked in self.recent_mail.iter_mut().filter(|tracked| mail.contains(&tracked.mail.id)) {
+                    tracked.unread_by.retain(|party| party != by);
+                }
+            }
+            Change::Unread { party, count } => self.set_unread(party, *count),
+            Change::Waived { mail, by } => self.settle(*mail, by),
+            Change::TaskChanged { task } => match self.tasks.binary_search_by_key(&task.id, |card| card.id) {
+                Ok(index) => self.tasks[index] = task.clone(),
+                Err(index) => self.tasks.insert(index, task.clone()),
+            },
+            Change::TaskRemoved { task } => self.tasks.retain(|card| card.id != *task),
+            Change::Fault { about, problem: Some(problem) } => drop(self.faults.insert(about.clone(), problem.clone())),
+            Change::Fault { about, problem: None } => drop(self.faults.remove(about)),
+            Change::BoardChanged | Change::Committed { .. } | Change::Notice { .. } => {}
+        }
+    }
+
+    pub fn member(&self, id: &AgentId) -> Option<&Member> {
+        self.members.iter().find(|member| member.agent.id == *id)
+    }
+
+    pub fn manager(&self) -> Option<&Member> {
+        self.members.iter().find(|member| member.agent.role.is_manager())
+    }
+
+    /// Who hears of trouble: the manager, or the human where there is none.
+    pub fn supervisor(&self) -> Party {
+        self.manager().map_or(Party::Human, |manager| (&manager.agent.id).into())
+    }
+
+    /// The agent that a person or a model means by `name`.
+    pub fn find(&self, name: &str) -> Result<&Member, String> {
+        let wanted = name.trim().trim_start_matches('@').to_lowercase();
+        if matches!(wanted.as_str(), "manager" | "god") {
+            return self.manager().ok_or_else(|| "this office has no manager".to_owned());
+        }
+        let by_id = self.members.iter().find(|member| member.agent.id.as_str() == wanted);
+        let by_name = || self.members.iter().find(|member| member.agent.name.to_lowercase() == wanted);
+        by_id.or_else(by_name).ok_or_else(|| {
+            let wanted = text::line(&wanted, 60);
+            let names = self.members.iter().map(|member| member.agent.name.as_str());
+            let nearest = names.min_by_key(|name| strsim::damerau_levenshtein(&name.to_lowercase(), &wanted));
+            let hint = nearest.map_or("there are no agents".to_owned(), |name| format!("the nearest is {name}"));
+            format!("no agent here is called \"{}\"; {hint}", text::line(name, 60))
+        })
+    }
+
+    pub fn name<'a>(&'a self, party: &'a Party) -> &'a str {
+        match party {
+            Party::Human => "human",
+            Party::Office => "office",
+            Party::Agent(id) => self.agent_name(id),
+        }
+    }
+
+    /// One who has left is known by its id.
+    pub fn agent_name<'a>(&'a self, id: &'a AgentId) -> &'a str {
+        self.member(id).map_or(id.as_str(), |member| &member.agent.name)
+    }
+
+    pub fn has_inbox(&self, party: &Party) -> bool {
+        *party == Party::Human || party.agent().is_some_and(|id| self.member(id).is_some())
+    }
+
+    pub fn unread(&self, party: &Party) -> usize {
+        match party {
+            Party::Human => self.human_unread,
+            Party::Office => 0,
+            Party::Agent(id) => self.member(id).map_or(0, |member| member.unread),
+        }
+    }
+
+    pub fn owed_by<'a>(&'a self, party: &'a Party) -> impl Iterator<Item = &'a Obligation> {
+        self.obligations.iter().filter(move |it| it.owed_by == *party)
+    }
+
+    pub fn tracked(&self, id: MessageId) -> Option<&Tracked> {
+        self.recent_mail.iter().rev().find(|tracked| tracked.mail.id == id)
+    }
+
+    pub fn task_line(&self, id: TaskId) -> String {
+        let Some(card) = self.tasks.iter().find(|card| card.id == id) else {
+            return format!("{id} is not in the ledger");
+        };
+        let who = card.assignee.as_ref().map_or("unassigned", |id| self.agent_name(id));
+        format!("{id} [{}; {who}; priority {}] {}", card.state(), card.priority, card.title)
+    }
+
+    fn member_mut(&mut self, id: &AgentId) -> Option<&mut Member> {
+        self.members.iter_mut().find(|member| member.agent.id == *id)
+    }
+
+    fn update(&mut self, id: &AgentId, change: impl FnOnce(&mut Member)) {
+        self.member_mut(id).map(change);
+    }
+
+    fn set_unread(&mut self, party: &Party, count: usize) {
+        match party {
+            Party::Human => self.human_unread = count,
+            Party::Office => {}
+            Party::Agent(id) => self.update(id, |member| member.unread = count),
+        }
+    }
+
+    /// Forgets what is true only while processes run.
+    fn end_run(&mut self, at: Timestamp) {
+        self.phase = Phase::Closed;
+        self.faults.clear();
+        for member in &mut self.members {
+            *member = Member { unread: member.unread, ..Member::new(member.agent.clone(), at) };
+        }
+    }
+
+    fn settle(&mut self, mail: MessageId, by: &Party) {
+        self.obligations.retain(|it| it.mail != mail || it.owed_by != *by);
+    }
+
+    fn deliver(&mut self, mail: &Envelope) {
+        if let Some(parent) = mail.in_reply_to {
+            self.settle(parent, &mail.from);
+            let answers = |it: &&mut Tracked| it.mail.id == parent && it.mail.to.contains(&mail.from);
+            if let Some(parent) = self.recent_mail.iter_mut().rev().find(answers) {
+                parent.answered = true;
+            }
+        }
+        for party in &mail.to {
+            self.set_unread(party, self.unread(party) + 1);
+            if mail.requires_reply && self.has_inbox(party) {
+                self.obligations.push_back(Obligation {
+                    mail: mail.id,
+                    asker: mail.from.clone(),
+                    owed_by: party.clone(),
+                    subject: mail.subject.clone(),
+                    task: if let Some(Tag::Task(task)) = mail.tag { Some(task) } else { None },
+                });
+            }
+        }
+        self.recent_mail.push_back(Tracked { mail: mail.clone(), unread_by: mail.to.clone(), answered: false });
+        self.recent_mail.drain(..self.recent_mail.len().saturating_sub(RECENT_MAIL));
+        self.obligations.drain(..self.obligations.len().saturating_sub(MAX_OBLIGATIONS));
+    }
+}
+
+impl Member {
+    fn new(agent: Agent, at: Timestamp) -> Self {
+        let (status, detail) = (Status::Stopped, String::new());
+        Self { agent, status, detail, since: at, process: None, subagents: 0, unread: 0, hold: None }
+    }
+}

@@ -1,0 +1,192 @@
+//! Tasks, and the changes that can be asked of the ledger.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{AgentId, Extra, MessageId, Party, TaskId, Timestamp, text, word_enum};
+
+/// A task as `tasks.json` stores it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: TaskId,
+    pub title: String,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub status: TaskStatus,
+    #[serde(default)]
+    pub assignee: Option<AgentId>,
+    #[serde(default)]
+    pub priority: Priority,
+    #[serde(default)]
+    pub depends_on: Vec<TaskId>,
+    #[serde(default)]
+    pub result: Option<String>,
+    /// Who gave it out, and so hears when it is done.
+    #[serde(default = "human")]
+    pub owner: Party,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub brief: Option<Brief>,
+    #[serde(default)]
+    pub history: Vec<TaskStep>,
+    #[serde(flatten)]
+    pub extra: Extra,
+}
+
+fn human() -> Party {
+    Party::Human
+}
+
+word_enum! {
+    #[derive(Default)]
+    TaskStatus, "a task status" {
+        #[default]
+        Todo = "todo",
+        /// Its assignee has read the brief.
+        Doing = "doing",
+        Done = "done",
+        Cancelled = "cancelled",
+    }
+}
+
+impl TaskStatus {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Todo | Self::Doing)
+    }
+}
+
+/// From 1, the lowest, to 5.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
+pub struct Priority(u8);
+
+impl Default for Priority {
+    fn default() -> Self {
+        Self(3)
+    }
+}
+
+impl TryFrom<u8> for Priority {
+    type Error = String;
+
+    fn try_from(level: u8) -> Result<Self, String> {
+        match level {
+            1..=5 => Ok(Self(level)),
+            _ => Err(format!("priority {level} is not between 1 (lowest) and 5 (highest)")),
+        }
+    }
+}
+
+impl std::fmt::Display for Priority {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The mail that gave a task to its assignee.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Brief {
+    pub to: AgentId,
+    pub mail: MessageId,
+    #[serde(default)]
+    pub chased: Chased,
+}
+
+/// How far the office has gone with an assignee that sits idle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Chased {
+    #[default]
+    No,
+    Nudged,
+    Reported,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TaskStep {
+    pub at: Timestamp,
+    pub by: Party,
+    pub what: String,
+    /// The order behind it, so that an order replayed after a crash is not carried out twice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<MessageId>,
+}
+
+/// What views need of a task.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TaskCard {
+    pub id: TaskId,
+    pub title: String,
+    pub status: TaskStatus,
+    pub assignee: Option<AgentId>,
+    pub priority: Priority,
+    /// The tasks that it depends on and that are not done.
+    pub blocked_by: Vec<TaskId>,
+}
+
+impl TaskCard {
+    pub fn is_blocked(&self) -> bool {
+        self.status.is_open() && !self.blocked_by.is_empty()
+    }
+
+    /// The status, or what blocks the task.
+    pub fn state(&self) -> String {
+        if self.is_blocked() { format!("blocked by {}", text::list(&self.blocked_by)) } else { self.status.to_string() }
+    }
+}
+
+/// The doc comments below are what a model reads in the team tools' schemas.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum TaskChange {
+    AddTask(NewTask),
+    UpdateTask(TaskUpdate),
+    FinishTask(TaskResult),
+    CancelTask(TaskResult),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewTask {
+    /// One line.
+    pub title: String,
+    /// All that the assignee needs: the goal, the files, the limits, and how to check the result.
+    #[serde(default)]
+    pub description: String,
+    /// An agent's name or id. It is mailed the task once all dependencies are done.
+    pub assignee: Option<String>,
+    /// 1 (lowest) to 5 (highest); 3 if left out.
+    #[schemars(with = "Option<u8>")]
+    pub priority: Option<Priority>,
+    /// Ids of tasks that must be done first, such as "t3".
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub depends_on: Vec<TaskId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TaskUpdate {
+    /// The task's id, such as "t3".
+    #[schemars(with = "String")]
+    pub task: TaskId,
+    /// An agent's name or id, or "nobody" to put the task back in the pool.
+    pub assignee: Option<String>,
+    /// 1 (lowest) to 5 (highest).
+    #[schemars(with = "Option<u8>")]
+    pub priority: Option<Priority>,
+    /// Replaces the list of tasks that must be done first.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub depends_on: Option<Vec<TaskId>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TaskResult {
+    /// The task's id, such as "t3".
+    #[schemars(with = "String")]
+    pub task: TaskId,
+    /// What came of it: what changed and how it was checked, or why it was dropped.
+    #[serde(default)]
+    pub result: String,
+}

@@ -1,0 +1,150 @@
+//! Accepts connections and hands what they say to the runtime.
+
+use std::{io, path::PathBuf, sync::Arc, time::Duration};
+
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    net::{
+        UnixListener, UnixStream,
+        unix::{OwnedReadHalf, OwnedWriteHalf},
+    },
+    sync::{Notify, mpsc, oneshot},
+};
+
+use super::{PROTOCOL, mcp, relay};
+use crate::model::{Frame, Request, Update};
+
+const MAX_GREETING: u64 = 4096;
+/// Of a hook's payload, which can hold a whole file, and of one request.
+const MAX_PAYLOAD: u64 = 64 << 20;
+/// A client that falls this many writes behind is cut off, so that it cannot fill the office's memory.
+const MAX_BACKLOG: usize = 20_000;
+
+pub type Answerer = oneshot::Sender<Result<String, String>>;
+pub type Inbound = mpsc::UnboundedSender<Incoming>;
+
+/// `run` is the caller's `HIVEFLOOR_RUN`.
+pub enum Incoming {
+    Hook { run: String, event: String, doorbell: Option<PathBuf>, payload: Vec<u8>, answer: Answerer },
+    Tool { run: String, call: mcp::Call, answer: Answerer },
+    Joined(ClientId, Client),
+    Request(ClientId, Request),
+    Left(ClientId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ClientId(u64);
+
+/// The office's end of a link. Dropping it ends the connection once all that was sent has been written.
+pub struct Client {
+    pub run: String,
+    /// Holds one frame, so that a slow viewer gets fewer frames and not older ones.
+    pub frames: mpsc::Sender<Frame>,
+    lines: mpsc::Sender<Arc<[u8]>>,
+    cut_off: Arc<Notify>,
+}
+
+impl Client {
+    pub fn send(&self, lines: Arc<[u8]>) {
+        if self.lines.try_send(lines).is_err() {
+            self.cut_off.notify_one();
+        }
+    }
+
+    /// Ends the connection, and returns when it has ended.
+    pub async fn close(self) {
+        drop(self.lines);
+        self.frames.closed().await;
+    }
+}
+
+/// Serialised once, however many clients there are.
+pub fn encode(updates: impl IntoIterator<Item = Update>) -> Arc<[u8]> {
+    let mut lines = Vec::new();
+    for update in updates {
+        serde_json::to_writer(&mut lines, &update).expect("updates have string keys and UTF-8 paths");
+        lines.push(b'\n');
+    }
+    lines.into()
+}
+
+pub async fn serve(listener: UnixListener, inbound: Inbound) {
+    for id in (0..).map(ClientId) {
+        match listener.accept().await {
+            // A connection that fails concerns only its own peer, who sees it close.
+            Ok((stream, _)) => drop(tokio::spawn(converse(id, stream, inbound.clone()))),
+            // Out of descriptors, most likely, which passes.
+            Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+        }
+    }
+}
+
+async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Result<()> {
+    if stream.peer_cred()?.uid() != rustix::process::geteuid().as_raw() {
+        return Ok(());
+    }
+    let (reader, mut writer) = stream.into_split();
+    let (mut reader, mut greeting) = (BufReader::new(reader), String::new());
+    (&mut reader).take(MAX_GREETING).read_line(&mut greeting).await?;
+    match *greeting.trim_end_matches('\n').split('\t').collect::<Vec<_>>() {
+        [run, "hook", event, doorbell] => {
+            let mut payload = Vec::new();
+            let outcome = if reader.take(MAX_PAYLOAD).read_to_end(&mut payload).await? as u64 == MAX_PAYLOAD {
+                Err(format!("the hook's payload is larger than {} MiB", MAX_PAYLOAD >> 20))
+            } else {
+                let (run, event, doorbell) =
+                    (run.into(), event.into(), (!doorbell.is_empty()).then(|| doorbell.into()));
+                ask(&inbound, |answer| Incoming::Hook { run, event, doorbell, payload, answer }).await
+            };
+            let (verdict, text) =
+                outcome.map_or_else(|reason| (relay::REFUSED, reason), |reply| (relay::ACCEPTED, reply));
+            writer.write_all(&[&[verdict], text.as_bytes()].concat()).await
+        }
+        [run, "mcp"] => mcp::serve(run.to_owned(), inbound, reader, writer).await,
+        [run, "link"] => {
+            writer.write_all(format!("{PROTOCOL} {}\n", std::process::id()).as_bytes()).await?;
+            let ((lines, queued), (frames, framed)) = (mpsc::channel(MAX_BACKLOG), mpsc::channel(1));
+            let cut_off = Arc::new(Notify::new());
+            let _ =
+                inbound.send(Incoming::Joined(id, Client { run: run.into(), frames, lines, cut_off: cut_off.clone() }));
+            let outcome = tokio::select! {
+                outcome = read_requests(id, reader, &inbound) => outcome,
+                outcome = write_updates(writer, queued, framed) => outcome,
+                () = cut_off.notified() => Ok(()),
+            };
+            let _ = inbound.send(Incoming::Left(id));
+            outcome
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) async fn ask(inbound: &Inbound, question: impl FnOnce(Answerer) -> Incoming) -> Result<String, String> {
+    let (answerer, answer) = oneshot::channel();
+    let _ = inbound.send(question(answerer));
+    answer.await.unwrap_or_else(|_| Err("the office is closing".to_owned()))
+}
+
+async fn read_requests(id: ClientId, mut reader: BufReader<OwnedReadHalf>, inbound: &Inbound) -> io::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        (&mut reader).take(MAX_PAYLOAD).read_until(b'\n', &mut line).await?;
+        // The end of the stream is an empty line, which does not parse.
+        let _ = inbound.send(Incoming::Request(id, serde_json::from_slice(&line)?));
+    }
+}
+
+async fn write_updates(
+    mut writer: OwnedWriteHalf,
+    mut lines: mpsc::Receiver<Arc<[u8]>>,
+    mut frames: mpsc::Receiver<Frame>,
+) -> io::Result<()> {
+    loop {
+        let next = tokio::select! {
+            lines = lines.recv() => lines,
+            Some(frame) = frames.recv() => Some(encode([Update::Frame(frame)])),
+        };
+        let Some(bytes) = next else { return Ok(()) };
+        writer.write_all(&bytes).await?;
+    }
+}

@@ -1,0 +1,134 @@
+//! Serves links: the window and the command line alike.
+
+use std::time::{Duration, Instant};
+
+use tokio::task::AbortHandle;
+
+use super::{Runtime, processes::Desk};
+use crate::{
+    agents::typing::DraftGuard,
+    hive::now,
+    model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
+    net::server::{self, Client, ClientId},
+};
+
+/// Between two frames of one terminal.
+const FRAME_GAP: Duration = Duration::from_millis(12);
+
+pub struct Viewer {
+    pub client: Client,
+    watching: Option<Watching>,
+}
+
+struct Watching(AbortHandle);
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Where a reply goes.
+#[derive(Clone, Copy)]
+pub struct Asker(pub ClientId, pub Ticket);
+
+impl Runtime {
+    pub(super) fn join(&mut self, id: ClientId, client: Client) {
+        // What is pending is in the snapshot, and must not reach this client again as events.
+        self.flush();
+        let change = Change::Snapshot { office: Box::new(self.hive.office().clone()) };
+        client.send(server::encode([Update::Event(Event { at: now(), change })]));
+        self.viewers.insert(id, Viewer { client, watching: None });
+    }
+
+    pub(super) fn on_request(&mut self, id: ClientId, Request { ticket, command }: Request) {
+        let asker = Asker(id, ticket);
+        if let Some(outcome) = self.obey(asker, command).transpose() {
+            self.replies.push((asker, outcome));
+        }
+    }
+
+    pub(super) fn send_replies(&mut self) {
+        for (Asker(id, ticket), result) in self.replies.drain(..) {
+            if let Some(viewer) = self.viewers.get(&id) {
+                viewer.client.send(server::encode([Update::Reply { ticket, result }]));
+            }
+        }
+    }
+
+    /// No answer means that one comes later.
+    fn obey(&mut self, asker: Asker, command: Command) -> Result<Option<Answer>, String> {
+        if !command.is_query() && self.viewers.get(&asker.0).is_some_and(|it| it.client.run.starts_with(&self.token)) {
+            return Err("that command is the human's; an agent uses its team tools or its outbox".to_owned());
+        }
+        if self.closing.is_some() && matches!(command, Command::Hire { .. } | Command::Restart { .. }) {
+            return Err("the office is closing".to_owned());
+        }
+        match command {
+            Command::Hire { hire, env } => {
+                let agent = self.hive.candidate(&hire)?;
+                return self.hire(agent, env, asker).map(|()| None);
+            }
+            Command::Dismiss { agent } => return self.dismiss(&agent, asker).map(|()| None),
+            Command::Restart { agent, env } => return self.restart(&agent, env, asker).map(|()| None),
+            Command::Stop { now } => {
+                self.close(Some(asker), now);
+                return Ok(None);
+            }
+            Command::Send(draft) => return Ok(Some(Answer::Sent(self.hive.send(draft)?))),
+            Command::Task(change) => {
+                return Ok(Some(Answer::Task(self.hive.change_task(&Party::Human, change, None)?)));
+            }
+            Command::Screen { agent } => return Ok(Some(Answer::Text(self.desk(&agent)?.screen.text()))),
+            Command::Board => return Ok(Some(Answer::Text(self.hive.board()?))),
+            Command::Letter { mail } => return Ok(Some(Answer::Letters(vec![self.hive.letter(mail)?]))),
+            Command::Inbox { limit } => {
+                let letters = self.hive.layout().mailbox(&Party::Human).letters(limit, self.hive.office())?;
+                return Ok(Some(Answer::Letters(letters)));
+            }
+
+            Command::MarkRead(mail) => self.hive.mark_read(&Party::Human, &mail)?,
+            Command::Wake { agent } => {
+                let run = self.desk(&agent)?.run.as_mut().ok_or("it is not running; restart it")?;
+                run.courier.release();
+                run.draft = DraftGuard::default();
+                self.review(&agent);
+            }
+            Command::Input { agent, bytes } => {
+                let Desk { screen, run, .. } = self.desk(&agent)?;
+                let run = run.as_mut().ok_or("it is not running; restart it")?;
+                run.draft.typed(&bytes, Instant::now(), || screen.cursor_line());
+                run.pty.write(bytes);
+            }
+            Command::Resize { agent, size } => {
+                let (desk, size) = (self.desk(&agent)?, size.within_limits());
+                desk.screen.resize(size);
+                desk.run.iter().for_each(|run| run.pty.resize(size));
+            }
+            Command::Watch { agent, scroll } => {
+                let screen = self.desk(&agent)?.screen.clone();
+                let viewer = self.viewers.get_mut(&asker.0).ok_or("the link is closed")?;
+                let (frames, mut changes) = (viewer.client.frames.clone(), screen.changes());
+                let history = screen.history();
+                let task = tokio::spawn(async move {
+                    while let Ok(slot) = frames.reserve().await {
+                        changes.mark_unchanged();
+                        // A viewer who has scrolled up stays on the same lines while more are printed.
+                        let drift = if scroll == 0 { 0 } else { screen.history().saturating_sub(history) };
+                        slot.send(screen.frame(scroll.saturating_add(drift)));
+                        tokio::time::sleep(FRAME_GAP).await;
+                        // The task holds the screen, so its changes never end.
+                        let _ = changes.changed().await;
+                    }
+                });
+                viewer.watching = Some(Watching(task.abort_handle()));
+            }
+            Command::Unwatch => drop(self.viewers.get_mut(&asker.0).map(|viewer| viewer.watching.take())),
+        }
+        Ok(Some(Answer::Done))
+    }
+
+    fn desk(&mut self, agent: &AgentId) -> Result<&mut Desk, String> {
+        self.desks.get_mut(agent).ok_or_else(|| format!("there is no agent {agent}"))
+    }
+}

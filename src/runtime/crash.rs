@@ -1,0 +1,71 @@
+//! Tells a crash from a stop, and ends what a crashed office left running.
+
+use std::{fs, io, path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result};
+
+use crate::{
+    agents::reap::{self, Targets},
+    hive::{Layout, log},
+    model::AgentId,
+    net::{endpoint, relay::var},
+};
+
+/// Holds the run's token from its start until its last process is gone.
+fn token_file(layout: &Layout) -> PathBuf {
+    layout.local().join("run")
+}
+
+/// Exists from a start until the human asks for a stop.
+fn wanted_file(layout: &Layout) -> PathBuf {
+    layout.local().join("wanted")
+}
+
+/// For a hive whose office does not answer: whether it was meant to be running.
+pub fn has_crashed(layout: &Layout) -> bool {
+    wanted_file(layout).exists()
+}
+
+/// If the last run did not finish, ends its processes and returns the agents that were mid-turn.
+pub fn clear_up(layout: &Layout) -> Result<Option<Vec<AgentId>>> {
+    let Ok(token) = fs::read_to_string(token_file(layout)) else { return Ok(None) };
+    let members = log::read(layout)?.office.members;
+    let leaders = members.iter().filter_map(|member| member.process).collect();
+    // They lost their terminals when the office died, so there is little to wait for.
+    reap::end(&Targets { mark: mark(&token), leaders }, Duration::from_millis(300));
+    Ok(Some(members.into_iter().filter(|member| member.status.is_working()).map(|member| member.agent.id).collect()))
+}
+
+/// What `stop` does for an office that crashed: nothing revives it, and nothing of it keeps running.
+pub fn lay_to_rest(layout: &Layout) -> Result<()> {
+    stop_wanting(layout)?;
+    layout.create_local()?;
+    if let Some(_lock) = endpoint::lock(layout)? {
+        clear_up(layout)?;
+    }
+    Ok(())
+}
+
+/// Returns the new run's token.
+pub fn begin_run(layout: &Layout, is_demo: bool) -> Result<String> {
+    let token = format!("{:016x}", fastrand::u64(..));
+    let wanted = || if is_demo { Ok(()) } else { fs::write(wanted_file(layout), "") };
+    fs::write(token_file(layout), &token)
+        .and_then(|()| wanted())
+        .with_context(|| layout.local().display().to_string())?;
+    Ok(token)
+}
+
+pub fn stop_wanting(layout: &Layout) -> io::Result<()> {
+    if has_crashed(layout) { fs::remove_file(wanted_file(layout)) } else { Ok(()) }
+}
+
+pub fn end_run(layout: &Layout) -> io::Result<()> {
+    fs::remove_file(token_file(layout))
+}
+
+/// What marks the processes whose `HIVEFLOOR_RUN` has this token as a whole part. The dot keeps an empty token, as a
+/// power loss can leave, from matching the agents of other offices.
+pub fn mark(token: &str) -> String {
+    format!("{}={}.", var::RUN, token.trim_end_matches('.'))
+}

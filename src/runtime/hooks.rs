@@ -1,0 +1,214 @@
+//! Answers an agent's hooks and tool calls. Mail reaches a model only in these answers.
+
+use std::{
+    fs,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use super::{Runtime, timers::Timer};
+use crate::{
+    agents::{
+        claude,
+        courier::DOORBELL,
+        hook::{Hook, HookEvent, Reply},
+    },
+    model::{AgentId, Party, Provider, Urgency, text},
+    net::mcp::Call,
+};
+
+/// Claude Code replaces more than 10,000 characters of context with a preview.
+const CONTEXT_BYTES: usize = 9000;
+/// With less room than this left, further mail waits for the next hand-over.
+const SMALLEST_SHARE: usize = 1000;
+/// After a turn, for the mail that it wrote to be routed or bounced.
+const SETTLING: Duration = Duration::from_millis(800);
+
+const CLOSING_NOTE: &str =
+    "The office is closing. Append where you are and what is left to your memory file now, and end your turn.";
+const USE_THE_HIVE: &str = "In this office, teammates are reached through the hive: use the send_mail tool. \
+                            SendMessage is only for your own subagents, by their id.";
+
+impl Runtime {
+    pub(super) fn on_tool(&mut self, run: &str, call: Call) -> Result<String, String> {
+        let agent = self.caller(run)?;
+        match call {
+            Call::Order(order) => Ok(self.hive.submit(&agent, order.to_string().as_bytes())?),
+            Call::Roster => Ok(self.hive.roster_report()),
+            Call::Tasks => Ok(self.hive.ledger_report()),
+        }
+    }
+
+    pub(super) fn on_hook(
+        &mut self,
+        run: &str,
+        event: &str,
+        doorbell: Option<PathBuf>,
+        payload: &[u8],
+    ) -> Result<String, String> {
+        let agent = self.caller(run)?;
+        let parsed = Hook::parse(event, payload).inspect_err(|problem| {
+            let name = self.hive.office().agent_name(&agent);
+            self.hive.notice(format!("{name}: {problem}"));
+        });
+        let (Some(hook), Some(run)) = (parsed?, self.run_of(&agent)) else { return Ok(String::new()) };
+        let was_in_turn = run.session.is_in_turn();
+        run.session.hear(&hook);
+        run.last_sign = Instant::now();
+        run.doorbell = doorbell.or(run.doorbell.take());
+
+        let reply = self.reply_to(&agent, &hook, was_in_turn).unwrap_or(Reply::Nothing);
+        self.review(&agent);
+        self.confirm_hire(&agent);
+        Ok(reply.render(hook.event))
+    }
+
+    fn caller(&self, token: &str) -> Result<AgentId, String> {
+        let agent = token.split('.').nth(1).and_then(|agent| agent.parse().ok());
+        let is_current =
+            |agent: &AgentId| self.desks.get(agent).and_then(|it| it.run.as_ref()).is_some_and(|it| it.token == token);
+        agent.filter(is_current).ok_or_else(|| "this process belongs to no running agent of the office".to_owned())
+    }
+
+    fn reply_to(&mut self, id: &AgentId, hook: &Hook, was_in_turn: bool) -> Option<Reply> {
+        let run = self.desks.get_mut(id)?.run.as_mut()?;
+        if hook.event == HookEvent::PreTool && hook.tool() == "SendMessage" {
+            let to = hook.payload.tool_input["to"].as_str().unwrap_or_default();
+            if !run.session.has_subagent(to) && !hook.is_from_subagent() {
+                self.take_receipt(id);
+                return Some(Reply::Deny(USE_THE_HIVE.to_owned()));
+            }
+        }
+        match hook.event {
+            _ if hook.is_from_subagent() => None,
+            HookEvent::SessionStart => {
+                if hook.payload.source.as_deref() != Some("compact") {
+                    run.courier.withdraw();
+                }
+                run.told[1] = self.hive.roster_text();
+                if hook.payload.source.as_deref() == Some("clear") {
+                    self.note_session(id, None);
+                }
+                let text = self.hive.situation(&self.hive.office().member(id)?.agent);
+                Some(Reply::Context { text, shown: None })
+            }
+            HookEvent::Prompt => {
+                run.courier.answered();
+                run.draft.submitted();
+                // Text that is queued mid-turn fires this hook long before the model reads it, so it carries no mail.
+                let reply = if was_in_turn { None } else { self.hand_over(id, Urgency::Quiet) };
+                let is_ring = hook.payload.prompt.as_deref().is_some_and(|prompt| prompt.starts_with(DOORBELL));
+                if is_ring && !matches!(reply, Some(Reply::Context { shown: Some(_), .. })) {
+                    if !was_in_turn {
+                        let run = self.run_of(id)?;
+                        run.session.end_turn();
+                        run.told = Default::default();
+                    }
+                    return Some(Reply::DropPrompt("The mail has been dealt with.".to_owned()));
+                }
+                self.note_session(id, hook.payload.session_id.clone());
+                reply
+            }
+            HookEvent::PreTool => {
+                self.take_receipt(id);
+                None
+            }
+            HookEvent::PostTool | HookEvent::ToolFailure if run.provider == Provider::Claude => None,
+            HookEvent::PostTool | HookEvent::ToolFailure | HookEvent::ToolBatch => {
+                if self.closing.is_some() {
+                    return Some(Reply::Context { text: CLOSING_NOTE.to_owned(), shown: None });
+                }
+                self.has_unoffered(id, Urgency::Urgent).then(|| self.hand_over(id, Urgency::Urgent))?
+            }
+            HookEvent::Stop => {
+                // Past the cap the CLI would drop the mail unseen. The turn ends instead, and a ring starts the next.
+                let may_go_on = run.session.continuations() + 1 < claude::CONTINUATION_CAP && self.closing.is_none();
+                run.last_words = hook.payload.last_assistant_message.clone().unwrap_or_default();
+                self.take_receipt(id);
+                self.scan_outbox(id);
+                if may_go_on && self.has_unoffered(id, Urgency::Normal) {
+                    self.run_of(id)?.session.go_on();
+                    return self.hand_over(id, Urgency::Quiet);
+                }
+                self.timers.set(Timer::TurnOver(id.clone()), SETTLING);
+                None
+            }
+            HookEvent::StopFailure => {
+                run.courier.failed(Instant::now());
+                self.ask_to_go_on(id, "The API failed");
+                None
+            }
+            HookEvent::Interrupt => {
+                run.courier.interrupted();
+                None
+            }
+            _ => None,
+        }
+    }
+
+    fn has_unoffered(&self, id: &AgentId, least: Urgency) -> bool {
+        let Some(run) = self.desks.get(id).and_then(|desk| desk.run.as_ref()) else { return false };
+        self.hive.unread(&id.into()).any(|(mail, urgency)| urgency >= least && !run.courier.is_offered(mail))
+    }
+
+    /// As much unread mail as fits, oldest first, and then whatever has changed about the agent or the team.
+    fn hand_over(&mut self, id: &AgentId, least: Urgency) -> Option<Reply> {
+        let (hive, party) = (&self.hive, Party::from(id));
+        let run = self.desks.get_mut(id)?.run.as_mut()?;
+        let (mut text, mut shown, mut ids) = (String::new(), Vec::new(), Vec::new());
+        let offered_before = hive.layout().mailbox(&party).cursor().offered;
+        for (mail, _) in
+            hive.unread(&party).filter(|(mail, urgency)| *urgency >= least && !run.courier.is_offered(*mail))
+        {
+            let room = CONTEXT_BYTES.saturating_sub(text.len());
+            if room < SMALLEST_SHARE {
+                break;
+            }
+            let message = hive.open_unread(&party, mail);
+            text += if ids.is_empty() { "Hive mail\n\n" } else { "\n" };
+            text += &hive.present(&party, &message, offered_before.contains(&mail), room);
+            shown.push(format!("mail from {}: {}", hive.office().name(&message.from), message.headline()));
+            ids.push(mail);
+        }
+        let news = [hive.briefing(&hive.office().member(id)?.agent), hive.roster_text()];
+        for (told, news) in run.told.iter_mut().zip(news).filter(|(told, news)| *told != news) {
+            if text.len() + news.len() < CONTEXT_BYTES {
+                text += &format!("\n{news}");
+                *told = news;
+            }
+        }
+        run.courier.offer(&ids);
+        if !ids.is_empty() {
+            // If this fails, a repeat after a crash only goes unmarked.
+            let _ = self.hive.mark_offered(&party, &ids);
+        }
+        let shown = (!ids.is_empty()).then(|| text::line(&shown.join("; "), 300));
+        (!text.is_empty()).then(|| Reply::Context { text: text.trim_start().to_owned(), shown })
+    }
+
+    fn take_receipt(&mut self, id: &AgentId) {
+        let Some(seen) = self.run_of(id).map(|run| run.courier.receipt()).filter(|seen| !seen.is_empty()) else {
+            return;
+        };
+        let failure = self.hive.mark_read(&id.into(), &seen).err();
+        if failure.is_some() {
+            // They stay offered, or each Stop would hand them over again at the price of a request.
+            self.run_of(id).map(|run| run.courier.offer(&seen));
+        }
+        self.hive.set_fault(&format!("the inbox of {id}"), failure.map(String::from));
+    }
+
+    fn note_session(&mut self, id: &AgentId, session: Option<String>) {
+        let file = self.hive.layout().session(id);
+        let Some(run) = self.run_of(id).filter(|run| run.provider == Provider::Claude && run.session_id != session)
+        else {
+            return;
+        };
+        match fs::write(&file, session.as_deref().unwrap_or_default()) {
+            Ok(()) => run.session_id = session,
+            Err(error) => {
+                self.hive.notice(format!("{id}'s conversation may not be resumed: {}: {error}", file.display()))
+            }
+        }
+    }
+}

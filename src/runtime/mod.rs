@@ -1,0 +1,353 @@
+//! The loop that owns an office's state and joins the hive, the agents and the socket.
+//!
+//! One thread changes state. Terminals, connections and git run beside it and reach it through channels. Hooks and
+//! commands go before routing, and routing goes in small steps, so a burst of mail delays neither.
+
+mod closing;
+mod commands;
+mod crash;
+mod hooks;
+mod processes;
+mod timers;
+mod waking;
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet, VecDeque},
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+pub use crash::{has_crashed, lay_to_rest};
+use rustix::process::{Resource, getrlimit, setrlimit};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
+};
+
+use self::{
+    closing::Closing,
+    commands::{Asker, Viewer},
+    processes::Desk,
+    timers::{Timer, Timers},
+};
+use crate::{
+    agents::{awake::Awake, launch, pty::Exit},
+    hive::{
+        Hive, Layout, Routed,
+        git::{Committer, Report},
+        settle::Settler,
+        watch::{Edit, Seen, Watcher},
+    },
+    model::{AgentId, Answer, Change, Hire, Recruit, Role, Update},
+    net::{
+        endpoint::{self, Endpoint},
+        server::{self, ClientId, Incoming},
+    },
+};
+
+/// Files handled between two looks at the socket.
+const ROUTING_STEP: usize = 4;
+/// Long enough that the machine does not doze off between one agent's turn and the next one's.
+const STAY_AWAKE: Duration = Duration::from_secs(30);
+
+pub struct Options {
+    pub layout: Layout,
+    /// For a new hive, or one whose project has moved.
+    pub project: PathBuf,
+    /// Hire a manager if there is none.
+    pub manager: bool,
+    /// A demo hires scripted agents, and is not revived after a crash.
+    pub demo: bool,
+}
+
+pub enum Ended {
+    Stopped,
+    /// Another office has the hive.
+    Busy,
+}
+
+/// Runs the office until it is stopped. `ready` is called once clients are served.
+pub fn run(options: &Options, ready: impl FnOnce()) -> Result<Ended> {
+    options.layout.create_local()?;
+    let Some(lock) = endpoint::lock(&options.layout).context("cannot lock the hive")? else { return Ok(Ended::Busy) };
+    // Each agent takes a few descriptors, and macOS starts a process with 256.
+    let mut files = getrlimit(Resource::Nofile);
+    files.current = files.current.map(|now| now.max(4096).min(files.maximum.unwrap_or(u64::MAX)));
+    setrlimit(Resource::Nofile, files)?;
+
+    let workers = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 4);
+    let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
+    tokio.block_on(async {
+        let (runtime, channels) = Runtime::open(options, lock)?;
+        ready();
+        runtime.serve(channels).await
+    })?;
+    Ok(Ended::Stopped)
+}
+
+/// What the runtime's own helpers tell it.
+enum Signal {
+    Exited {
+        agent: AgentId,
+        exit: Exit,
+    },
+    ScreenChanged(AgentId),
+    RingFailed(AgentId),
+    /// All processes of an agent are gone.
+    Reaped(AgentId),
+    /// All processes of all agents are gone; these had to be killed.
+    AllReaped(Vec<u32>),
+    Git(Report),
+}
+
+struct Channels {
+    incoming: UnboundedReceiver<Incoming>,
+    signals: UnboundedReceiver<Signal>,
+    seen: UnboundedReceiver<Seen>,
+}
+
+struct Runtime {
+    hive: Hive,
+    desks: BTreeMap<AgentId, Desk>,
+    viewers: HashMap<ClientId, Viewer>,
+    /// Sent after the events that their commands caused.
+    replies: Vec<(Asker, Result<Answer, String>)>,
+    /// File events in the order they came, and the same as a set, so that none waits twice.
+    backlog: (VecDeque<Seen>, HashSet<Seen>),
+    timers: Timers,
+    signals: UnboundedSender<Signal>,
+    watcher: Watcher,
+    committer: Committer,
+    settler: Settler,
+    awake: Option<Awake>,
+    closing: Option<Closing>,
+    /// Begins the `HIVEFLOOR_RUN` of every process that this office starts.
+    token: String,
+    launches: u64,
+    /// This program's path, taken before an upgrade can replace it.
+    program: PathBuf,
+    endpoint: Endpoint,
+}
+
+impl Runtime {
+    fn open(options: &Options, lock: std::fs::File) -> Result<(Self, Channels)> {
+        let layout = &options.layout;
+        let interrupted = crash::clear_up(layout)?;
+        let hive = Hive::open(layout.clone(), &options.project, options.demo)?;
+        let (endpoint, listener) = Endpoint::bind(layout, lock).context("cannot open the office's socket")?;
+        let token = crash::begin_run(layout, options.demo)?;
+
+        let ((inbound, incoming), (signal_sender, signals)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let (seen_sender, seen) = mpsc::unbounded_channel();
+        listener.set_nonblocking(true)?;
+        tokio::spawn(server::serve(tokio::net::UnixListener::from_std(listener)?, inbound));
+        let git_signals = signal_sender.clone();
+        let mut runtime = Self {
+            watcher: Watcher::start(layout, move |seen| drop(seen_sender.send(seen)))
+                .context("cannot watch the hive")?,
+            committer: Committer::start(layout.root(), move |report| drop(git_signals.send(Signal::Git(report))))?,
+            settler: Settler::start()?,
+            program: std::env::current_exe()?,
+            desks: BTreeMap::new(),
+            viewers: HashMap::new(),
+            replies: Vec::new(),
+            backlog: Default::default(),
+            timers: Timers::default(),
+            signals: signal_sender,
+            awake: None,
+            closing: None,
+            launches: 0,
+            token,
+            hive,
+            endpoint,
+        };
+        if let Some(interrupted) = interrupted {
+            runtime.hive.notice("the last run of the office did not close properly; its processes were ended".into());
+            interrupted.iter().for_each(|agent| runtime.ask_to_go_on(agent, "The office crashed"));
+        }
+        if options.manager && runtime.hive.office().manager().is_none() {
+            let name = ["Marlow", "Manager"].into_iter().find(|name| runtime.hive.office().find(name).is_err());
+            let recruit = Recruit {
+                name: name.unwrap_or("Manager").into(),
+                role: Some(Role::manager()),
+                capabilities: Vec::new(),
+            };
+            let manager = runtime.hive.candidate(&Hire { recruit, ..Hire::default() })?;
+            runtime.hive.hire(manager)?;
+        }
+        let present: Vec<_> = runtime.hive.office().members.iter().map(|member| member.agent.id.clone()).collect();
+        present.iter().for_each(|agent| runtime.seat(agent, launch::own_environment()));
+        runtime.flush();
+        Ok((runtime, Channels { incoming, signals, seen }))
+    }
+
+    async fn serve(mut self, mut channels: Channels) -> Result<()> {
+        let [mut terminate, mut interrupt, mut hang_up] =
+            [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?];
+        while !self.is_finished() {
+            let due = self.timers.next();
+            tokio::select! {
+                biased;
+                _ = terminate.recv() => self.close(None, true),
+                _ = interrupt.recv() => self.close(None, true),
+                _ = hang_up.recv() => self.close(None, true),
+                Some(incoming) = channels.incoming.recv() => self.receive(incoming),
+                Some(signal) = channels.signals.recv() => self.on_signal(signal),
+                () = tokio::time::sleep_until(due.unwrap_or_else(Instant::now).into()), if due.is_some() => {}
+                Some(seen) = channels.seen.recv() => self.enqueue(seen),
+                () = std::future::ready(()), if !self.backlog.0.is_empty() => {}
+            }
+            // Whatever woke the loop, timers and routing get a turn, so that busy hooks cannot starve them.
+            while let Some(timer) = self.timers.pop_due(Instant::now()) {
+                self.on_timer(timer);
+            }
+            std::iter::from_fn(|| channels.seen.try_recv().ok()).take(256).for_each(|seen| self.enqueue(seen));
+            self.work_off_backlog(ROUTING_STEP);
+            self.flush();
+        }
+        self.finish().await;
+        Ok(())
+    }
+
+    fn receive(&mut self, incoming: Incoming) {
+        match incoming {
+            Incoming::Hook { run, event, doorbell, payload, answer } => {
+                drop(answer.send(self.on_hook(&run, &event, doorbell, &payload)));
+            }
+            Incoming::Tool { run, call, answer } => drop(answer.send(self.on_tool(&run, call))),
+            Incoming::Joined(id, client) => self.join(id, client),
+            Incoming::Request(id, request) => self.on_request(id, request),
+            Incoming::Left(id) => drop(self.viewers.remove(&id)),
+        }
+    }
+
+    fn on_signal(&mut self, signal: Signal) {
+        match signal {
+            Signal::Exited { agent, exit } => self.on_exit(&agent, exit),
+            Signal::ScreenChanged(agent) => self.on_screen(&agent),
+            Signal::RingFailed(agent) => self.on_ring_failed(&agent),
+            Signal::Reaped(agent) => self.on_reaped(&agent),
+            Signal::AllReaped(killed) => self.on_all_reaped(&killed),
+            Signal::Git(Report::Committed { summary }) => self.hive.emit(Change::Committed { summary }),
+            Signal::Git(Report::Trouble(problem)) => self.hive.set_fault("git", problem),
+            Signal::Git(Report::LeftOut(path)) => {
+                self.hive
+                    .notice(format!("{} is unreadable or over 8 MiB, and is left out of the history", path.display()));
+            }
+        }
+    }
+
+    fn on_timer(&mut self, timer: Timer) {
+        match timer {
+            Timer::Route(agent, name) => self.enqueue(Seen::Outgoing(agent, name)),
+            Timer::Edit(edit) => self.hive.take_edit(edit),
+            Timer::Retry => self.hive.retry(),
+            Timer::Doze => self.awake = None,
+            Timer::Grace => self.end_processes(),
+            // The loop asks whether it is still set.
+            Timer::LastExits => {}
+            Timer::Survived(agent) => self.confirm_hire(&agent),
+            Timer::HooksDue(agent) => self.on_hooks_due(&agent),
+            Timer::Relaunch(agent) => self.launch(&agent),
+            Timer::Ring(agent) => self.review(&agent),
+            Timer::Silence(agent) => self.on_silence(&agent),
+            Timer::TurnOver(agent) => self.on_turn_over(&agent),
+            Timer::Chase(agent) => self.on_chase(&agent),
+        }
+    }
+
+    fn enqueue(&mut self, seen: Seen) {
+        if self.backlog.1.insert(seen.clone()) {
+            self.backlog.0.push_back(seen);
+        }
+    }
+
+    /// Makes up for any event that the watcher missed in this outbox.
+    fn scan_outbox(&mut self, agent: &AgentId) {
+        for name in self.hive.outbox_files(agent) {
+            self.enqueue(Seen::Outgoing(agent.clone(), name));
+        }
+    }
+
+    fn work_off_backlog(&mut self, limit: usize) {
+        for _ in 0..limit {
+            let Some(seen) = self.backlog.0.pop_front() else { return };
+            self.backlog.1.remove(&seen);
+            match seen {
+                Seen::Outgoing(agent, name) => {
+                    if let Routed::LookAgainIn(wait) = self.hive.route(&agent, &name) {
+                        self.timers.set(Timer::Route(agent, name), wait);
+                    }
+                }
+                Seen::Outbox(agent) if self.desks.contains_key(&agent) => self.watch(&agent),
+                Seen::Outbox(_) => {}
+                Seen::Edit(edit @ Edit::Inbox(..)) => self.hive.take_edit(edit),
+                // An editor's save is several events, and the file is whole only after the last.
+                Seen::Edit(edit) => self.timers.set_once(Timer::Edit(edit), Duration::from_millis(50)),
+                Seen::Everything => {
+                    self.hive.take_all_edits();
+                    self.desks.keys().cloned().collect::<Vec<_>>().iter().for_each(|agent| self.watch(agent));
+                }
+            }
+        }
+    }
+
+    fn watch(&mut self, agent: &AgentId) {
+        let problem = self.watcher.add(agent).err();
+        let problem = problem.map(|error| format!("{error}; its mail leaves only when its turns end"));
+        self.hive.set_fault(&format!("the watch on {agent}"), problem);
+        self.scan_outbox(agent);
+    }
+
+    /// Passes on what has happened, and does what follows from it, until nothing more does.
+    fn flush(&mut self) {
+        loop {
+            let flushed = self.hive.flush();
+            self.committer.add(flushed.commit);
+            self.settler.add(flushed.settled);
+            if flushed.events.is_empty() {
+                break;
+            }
+            if !self.viewers.is_empty() {
+                let lines = server::encode(flushed.events.iter().cloned().map(Update::Event));
+                self.viewers.values().for_each(|viewer| viewer.client.send(lines.clone()));
+            }
+            flushed.events.into_iter().for_each(|event| self.react(event.change));
+        }
+        self.send_replies();
+        if self.hive.is_stuck() {
+            self.timers.set_once(Timer::Retry, Duration::from_secs(1));
+        }
+    }
+
+    /// The same follows from a change whether a command, an agent's order or a hand edit made it.
+    fn react(&mut self, change: Change) {
+        match change {
+            Change::Hired { agent } => self.seat(&agent.id, launch::own_environment()),
+            Change::Dismissed { agent } => self.send_home(&agent),
+            Change::Delivered { mail } => {
+                mail.to.iter().filter_map(|it| it.agent()).for_each(|it| self.on_mail(it, &mail))
+            }
+            Change::Read { by: party, .. } | Change::Unread { party, .. } => {
+                party.agent().into_iter().for_each(|it| self.review(it))
+            }
+            Change::Status { .. } => {
+                self.stay_awake();
+                self.end_processes_if_all_rest();
+            }
+            _ => {}
+        }
+    }
+
+    fn stay_awake(&mut self) {
+        let office = self.hive.office();
+        if self.hive.settings().keep_awake && !office.demo && office.members.iter().any(|it| it.status.is_working()) {
+            self.timers.cancel(&Timer::Doze);
+            // A machine without the tool has no such sleep to prevent, and `doctor` says so.
+            self.awake = self.awake.take().or_else(|| Awake::begin().ok());
+        } else if self.awake.is_some() {
+            self.timers.set_once(Timer::Doze, STAY_AWAKE);
+        }
+    }
+}

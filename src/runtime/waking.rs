@@ -1,0 +1,155 @@
+//! Keeps an agent's status true, and rings an idle one that has mail.
+
+use std::time::{Duration, Instant};
+
+use super::{Runtime, Signal, processes::HOOKS_DUE, timers::Timer};
+use crate::{
+    agents::{claude, courier::Plan, dialog},
+    model::{AgentId, Change, Envelope, Party, Provider, Status},
+};
+
+/// Claude Code repaints a spinner throughout a turn, so this much silence means that the turn ended with no event.
+const SPINNER_SILENCE: Duration = Duration::from_secs(20);
+const OTHER_SILENCE: Duration = Duration::from_secs(300);
+
+impl Runtime {
+    /// Publishes what the agent is doing, and decides what becomes of its unread mail.
+    pub(super) fn review(&mut self, id: &AgentId) {
+        let live =
+            self.run_of(id).map(|run| (run.session.status(), run.session.subagents(), run.session.may_have_ended()));
+        let count = live.as_ref().map_or(0, |(_, count, _)| *count);
+        if let Some(((status, detail), _, may_have_ended)) = live {
+            self.set_status(id, status, detail);
+            if may_have_ended {
+                self.timers.set_once(Timer::Silence(id.clone()), SPINNER_SILENCE);
+            }
+        }
+        let reason = if self.closing.is_none() && self.hive.has_waking_mail(&id.into()) { self.wake(id) } else { None };
+        let Some(member) = self.hive.office().member(id) else { return };
+        let (count_differs, reason_differs) = (member.subagents != count, member.hold.as_deref() != reason);
+        if count_differs {
+            self.hive.emit(Change::Subagents { agent: id.clone(), count });
+        }
+        if reason_differs {
+            self.hive.emit(Change::Held { agent: id.clone(), reason: reason.map(str::to_owned) });
+        }
+    }
+
+    /// Rings if it may. Otherwise returns the reason for the human, if there is one.
+    fn wake(&mut self, id: &AgentId) -> Option<&'static str> {
+        let desk = self.desks.get_mut(id)?;
+        let Some(run) = &mut desk.run else { return Some("it is not running") };
+        let now = Instant::now();
+        if !run.session.is_hooked() && !run.session.is_asking() {
+            // Without events there is no telling a prompt from a shell, and no receipt.
+            return (run.provider == Provider::Custom)
+                .then_some("it reports no events, so it must read its inbox itself");
+        }
+        let (reason, until) = match (run.courier.plan(&run.session, now), run.doorbell.clone()) {
+            (Plan::Wait { until }, _) => (None, until),
+            (Plan::Hold { reason, until }, _) => (Some(reason), until),
+            (Plan::Ring, Some(socket)) => {
+                let (text, signals, agent) = (run.courier.ring(now), self.signals.clone(), id.clone());
+                tokio::spawn(async move {
+                    if claude::ring(&socket, &text).await.is_err() {
+                        drop(signals.send(Signal::RingFailed(agent)));
+                    }
+                });
+                return self.wake(id);
+            }
+            (Plan::Ring, None) if dialog::on_screen(&desk.screen.text()).is_some() => {
+                (Some("a dialog is open in its terminal"), None)
+            }
+            (Plan::Ring, None) if run.draft.has_draft(now, &desk.screen.cursor_line()) => {
+                (Some("its terminal holds a draft; send or clear it"), run.draft.decidable_at(now))
+            }
+            (Plan::Ring, None) => {
+                // If the program does not take it, the ring is itself a draft that the next must not be added to.
+                run.draft.typed(b"\r", now, || desk.screen.cursor_line());
+                run.pty.submit(desk.screen.modes().paste(&run.courier.ring(now)));
+                return self.wake(id);
+            }
+        };
+        if let Some(until) = until {
+            self.timers.set_at(Timer::Ring(id.clone()), until);
+        }
+        reason
+    }
+
+    pub(super) fn on_mail(&mut self, id: &AgentId, mail: &Envelope) {
+        if let Some(run) = self.run_of(id).filter(|run| mail.from == Party::Human && run.courier.waits_for_human()) {
+            run.courier.release();
+        }
+        self.review(id);
+    }
+
+    pub(super) fn on_ring_failed(&mut self, id: &AgentId) {
+        if let Some(run) = self.run_of(id) {
+            run.doorbell = None;
+            run.courier.answered();
+        }
+        self.review(id);
+    }
+
+    pub(super) fn on_screen(&mut self, id: &AgentId) {
+        let Some((screen, Some(run))) = self.desks.get_mut(id).map(|desk| (&desk.screen, desk.run.as_mut())) else {
+            return;
+        };
+        run.last_sign = Instant::now();
+        let was_asking = run.session.is_asking();
+        if run.session.depends_on_screen() {
+            run.session.look(&screen.text());
+        }
+        match (was_asking, run.session.is_asking()) {
+            (true, false) if !run.session.is_hooked() => self.timers.set(Timer::HooksDue(id.clone()), HOOKS_DUE),
+            (false, true) => self.confirm_hire(id),
+            _ => {}
+        }
+        self.review(id);
+    }
+
+    pub(super) fn on_hooks_due(&mut self, id: &AgentId) {
+        self.run_of(id).map(|run| run.session.miss_hooks());
+        self.review(id);
+    }
+
+    pub(super) fn on_silence(&mut self, id: &AgentId) {
+        let Some(run) = self.run_of(id).filter(|run| run.session.may_have_ended()) else { return };
+        let deadline = run.last_sign + if run.provider == Provider::Claude { SPINNER_SILENCE } else { OTHER_SILENCE };
+        if deadline > Instant::now() {
+            return self.timers.set_at(Timer::Silence(id.clone()), deadline);
+        }
+        run.session.end_turn();
+        // Whatever ended that turn may end the next, so the mail is offered again with backoff.
+        run.courier.failed(Instant::now());
+        self.review(id);
+    }
+
+    pub(super) fn on_turn_over(&mut self, id: &AgentId) {
+        let Some(words) = self.last_words_if_idle(id) else { return };
+        self.hive.pass_on_last_words(id, &words);
+        self.chase_later(id);
+    }
+
+    pub(super) fn on_chase(&mut self, id: &AgentId) {
+        if self.last_words_if_idle(id).is_some_and(|words| self.hive.chase(id, &words)) {
+            self.chase_later(id);
+        }
+    }
+
+    fn chase_later(&mut self, id: &AgentId) {
+        if self.hive.stalled_tasks(id).next().is_some() {
+            self.timers
+                .set(Timer::Chase(id.clone()), Duration::from_secs(self.hive.settings().nudge_after_seconds.into()));
+        }
+    }
+
+    /// An agent that the human interrupted is the human's to go on with.
+    fn last_words_if_idle(&mut self, id: &AgentId) -> Option<String> {
+        let is_open = self.closing.is_none();
+        let run = self
+            .run_of(id)
+            .filter(|run| is_open && run.session.status().0 == Status::Idle && !run.courier.waits_for_human());
+        run.map(|run| run.last_words.clone())
+    }
+}

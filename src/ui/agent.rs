@@ -1,0 +1,87 @@
+//! The side panel for the selected agent: who it is, what can be done with it, and its terminal.
+
+use bevy_egui::egui::{Align, Layout, RichText, Ui};
+
+use super::{
+    Shared,
+    dialogs::Dialog,
+    terminal::Terminal,
+    theme,
+    widgets::{self, faint, one_line, strong},
+};
+use crate::model::{Command, Member, Provider, Status, text};
+
+pub fn show(ui: &mut Ui, shared: &mut Shared, member: &Member, terminal: &mut Terminal) {
+    let id = &member.agent.id;
+    ui.horizontal(|ui| {
+        ui.set_min_height(38.0);
+        if ui.button("‹ Team").clicked() {
+            *shared.selected = None;
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if ui.button("Dismiss").clicked() {
+                *shared.dialog = Some(Dialog::Dismiss(id.clone()));
+            }
+            if ui.button("Restart").on_hover_text("Starts its program again, in the same conversation").clicked() {
+                shared.session.tell(Command::Restart { agent: id.clone(), env: shared.session.environment() });
+            }
+            ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                ui.spacing_mut().item_spacing.y = 2.0;
+                summary(ui, shared, member);
+            });
+        });
+    });
+    if matches!(member.status, Status::Exited | Status::Fault) {
+        widgets::problem(ui, &format!("{}: {}", member.agent.name, member.detail));
+    }
+    // Over the terminal and not above it, since a change of size makes the program repaint.
+    let area = terminal.show(ui, shared.session, member);
+    if let Some(reason) = member.hold.as_ref().filter(|_| member.process.is_some() && member.status != Status::NeedsYou)
+    {
+        let ui = &mut ui.new_child(bevy_egui::egui::UiBuilder::new().max_rect(area.shrink(6.0)));
+        widgets::card(ui, theme::RAISED, |ui| {
+            widgets::ends(
+                ui,
+                |ui| one_line(ui, format!("Its mail waits: {reason}").into()),
+                |ui| {
+                    if ui.small_button("Wake").clicked() {
+                        shared.session.tell(Command::Wake { agent: id.clone() });
+                    }
+                },
+            );
+        });
+    }
+}
+
+/// Portrait, name, role and status, in two lines.
+pub fn summary(ui: &mut Ui, shared: &Shared, member @ Member { agent, status, .. }: &Member) {
+    ui.horizontal(|ui| {
+        ui.add(shared.pictures.portrait(agent));
+        ui.vertical(|ui| {
+            let kind = match (&agent.model, agent.provider) {
+                (Some(model), _) => text::line(model, 24),
+                (None, Provider::Claude) => "Claude Code".to_owned(),
+                (None, other) => other.to_string(),
+            };
+            let name = |ui: &mut Ui| {
+                one_line(ui, strong(&agent.name));
+                one_line(ui, faint(format!("{} · {kind}", agent.role)).small());
+            };
+            widgets::ends(ui, name, |ui| {
+                if member.unread > 0 {
+                    ui.label(RichText::new(format!("✉ {}", member.unread)).color(theme::HONEY))
+                        .on_hover_text("Unread mail");
+                }
+            });
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(status.label()).color(theme::of_status(*status)));
+                let waits = member
+                    .hold
+                    .as_ref()
+                    .filter(|_| member.detail.is_empty())
+                    .map(|reason| format!("mail waits: {reason}"));
+                one_line(ui, faint(waits.as_ref().unwrap_or(&member.detail)));
+            });
+        });
+    });
+}

@@ -1,0 +1,85 @@
+//! The box in which the human writes mail.
+
+use std::collections::HashMap;
+
+use bevy_egui::egui::{Key, KeyboardShortcut, Modifiers, ScrollArea, TextEdit, Ui};
+
+use super::{
+    Shared,
+    session::Session,
+    widgets::{self, faint, strong},
+};
+use crate::model::{AgentId, Command, Draft, Member, Ticket};
+
+/// One for each agent, so that looking at someone else neither loses a draft nor readdresses it.
+#[derive(Default)]
+pub struct Drafts(HashMap<AgentId, Editor>);
+
+#[derive(Default)]
+pub struct Editor {
+    text: String,
+    pending: Option<Ticket>,
+    problem: Option<String>,
+}
+
+impl Drafts {
+    /// Writes to the selected agent, or else to the manager.
+    pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, selected: Option<&Member>) {
+        ui.add_space(6.0);
+        let Some(Member { agent, .. }) = selected.or(shared.office.manager()) else {
+            ui.label(faint("There is no manager. Hire one, or click an agent to give it work."));
+            return;
+        };
+        let (title, hint) = match agent.role.is_manager() {
+            true => (format!("Give {}, the manager, a job", agent.name), "What should the team do?"),
+            false => (format!("Mail {}", agent.name), "It reads this after its running tool call."),
+        };
+        let draft = |body| Draft { to: vec![agent.id.to_string()], body, ..Draft::default() };
+        self.0.entry(agent.id.clone()).or_default().show(ui, shared.session, &title, hint, draft);
+    }
+}
+
+impl Editor {
+    /// The text stays until the office has taken it.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        title: &str,
+        hint: &str,
+        draft: impl FnOnce(String) -> Draft,
+    ) {
+        match session.outcome(&mut self.pending) {
+            Some(Ok(_)) => *self = Self::default(),
+            Some(Err(problem)) => self.problem = Some(format!("Not sent: {problem}")),
+            None => {}
+        }
+        widgets::ends(
+            ui,
+            |ui| widgets::one_line(ui, strong(title)),
+            |ui| drop(ui.label(faint("Shift+Enter: new line").small())),
+        );
+        let is_sent = ui.horizontal_top(|ui| {
+            let edit = TextEdit::multiline(&mut self.text)
+                .id_salt(title)
+                .hint_text(hint)
+                .desired_rows(2)
+                .margin(6)
+                .desired_width(ui.available_width() - 76.0)
+                .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
+            let edit = ScrollArea::vertical()
+                .id_salt(title)
+                .min_scrolled_height(140.0)
+                .max_height(140.0)
+                .show(ui, |ui| ui.add(edit))
+                .inner;
+            let is_entered =
+                edit.has_focus() && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+            ui.add(widgets::primary("Send")).clicked() || is_entered
+        });
+        if is_sent.inner && self.pending.is_none() && !self.text.trim().is_empty() {
+            self.pending = session.ask(Command::Send(draft(self.text.trim().to_owned())));
+        }
+        self.problem.iter().for_each(|problem| widgets::problem(ui, problem));
+    }
+}

@@ -1,0 +1,146 @@
+//! The selected agent's live terminal.
+
+mod glyphs;
+mod keys;
+mod paint;
+
+use bevy_egui::egui::{CursorIcon, Event, EventFilter, Pos2, Rect, Response, Sense, Ui, Vec2, vec2};
+
+use self::{
+    keys::{Mouse, Stroke},
+    paint::Selection,
+};
+use super::{floor::wheel_steps, session::Session, theme};
+use crate::model::{AgentId, Command, Frame, Member, MouseMode, Size};
+
+const PADDING: f32 = 6.0;
+const LINES_PER_NOTCH: i32 = 3;
+
+#[derive(Default)]
+pub struct Terminal {
+    /// The agent that is watched, and on which of the session's links.
+    watched: Option<(AgentId, u64)>,
+    /// The size last asked for. Another viewer may have changed it since.
+    size: Option<Size>,
+    selection: Option<Selection>,
+    wants_focus: bool,
+    /// The cell that the program last heard the pointer was over.
+    reported: Option<(u16, u16)>,
+}
+
+/// Where the cells are on the screen.
+#[derive(Clone, Copy)]
+struct Cells {
+    origin: Pos2,
+    size: Vec2,
+}
+
+impl Cells {
+    fn rect(self, column: u16, row: u16, width: u16) -> Rect {
+        Rect::from_min_size(
+            self.origin + self.size * vec2(column.into(), row.into()),
+            self.size * vec2(width.into(), 1.0),
+        )
+    }
+
+    fn at(self, pointer: Pos2, limit: Size) -> (u16, u16) {
+        let cell = (pointer - self.origin) / self.size;
+        ((cell.x as u16).min(limit.columns - 1), (cell.y as u16).min(limit.rows - 1))
+    }
+}
+
+impl Terminal {
+    /// Has the office send frames of this agent's terminal, and of no other.
+    pub fn follow(&mut self, session: &mut Session, member: Option<&Member>) {
+        let watched = member.map(|member| (member.agent.id.clone(), session.counts.links));
+        if watched != self.watched {
+            session.whisper(watched.clone().map_or(Command::Unwatch, |(agent, _)| Command::Watch { agent, scroll: 0 }));
+            *self = Self { watched, wants_focus: true, ..Self::default() };
+        }
+    }
+
+    /// Fills what is left of `ui`, and returns that area.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, member: &Member) -> Rect {
+        let (agent, area) = (&member.agent.id, ui.available_rect_before_wrap());
+        ui.advance_cursor_after_rect(area);
+        let response = ui.interact(area, "terminal".into(), Sense::click_and_drag()).on_hover_cursor(CursorIcon::Text);
+        if std::mem::take(&mut self.wants_focus) || response.is_pointer_button_down_on() {
+            response.request_focus();
+        }
+        let every_key = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, every_key));
+        let edge = if response.has_focus() { theme::SELECTED } else { theme::CARD };
+        ui.painter().rect(area, 4.0, theme::WELL, (1.0, edge), bevy_egui::egui::StrokeKind::Inside);
+
+        let cells = paint::cells(ui, area.min + Vec2::splat(PADDING));
+        let fit = (area.size() - Vec2::splat(2.0 * PADDING)) / cells.size;
+        let size = Size { columns: fit.x as u16, rows: fit.y as u16 };
+        if self.size.replace(size) != Some(size) || response.gained_focus() {
+            session.whisper(Command::Resize { agent: agent.clone(), size });
+        }
+        let Some(frame) = session.frame.take().filter(|frame| frame.agent == *agent) else { return area };
+
+        let (mut bytes, mut scroll) = (self.point(ui, &response, cells, &frame), frame.scroll);
+        let notches = if response.hovered() { wheel_steps(ui, cells.size.y * LINES_PER_NOTCH as f32) } else { 0 };
+        let over = response.hover_pos().map_or((0, 0), |pointer| cells.at(pointer, frame.size));
+        match keys::wheel(notches, over, frame.modes) {
+            Some(report) => bytes.extend(report),
+            None => scroll = scroll.saturating_add_signed((notches * LINES_PER_NOTCH) as isize),
+        }
+        let strokes =
+            ui.input(|input| keys::strokes(&input.events, frame.modes, self.selection.is_some(), input.modifiers));
+        for stroke in strokes.into_iter().filter(|_| response.has_focus()) {
+            match stroke {
+                Stroke::Bytes(typed) => {
+                    bytes.extend(typed);
+                    (scroll, self.selection) = (0, None);
+                }
+                Stroke::Copy => self.selection.take().into_iter().for_each(|it| ui.ctx().copy_text(it.text(&frame))),
+                Stroke::Page(pages) => scroll = scroll.saturating_add_signed(pages * frame.size.rows as isize),
+            }
+        }
+        if !bytes.is_empty() {
+            session.whisper(Command::Input { agent: agent.clone(), bytes });
+        }
+        if scroll.min(frame.history) != frame.scroll {
+            session.whisper(Command::Watch { agent: agent.clone(), scroll: scroll.min(frame.history) });
+            self.selection = None;
+        }
+        paint::frame(ui, area, cells, &frame, self.selection, response.has_focus());
+        session.frame = Some(frame);
+        area
+    }
+
+    /// Reports the pointer to a program that asked for it. Otherwise, or with Shift, it selects.
+    fn point(&mut self, ui: &Ui, response: &Response, cells: Cells, frame: &Frame) -> Vec<u8> {
+        let cell = |pointer| cells.at(pointer, frame.size);
+        let mut bytes = Vec::new();
+        ui.input(|input| {
+            if frame.modes.mouse == MouseMode::Off || input.modifiers.shift {
+                if let Some((from, to)) =
+                    input.pointer.press_origin().zip(input.pointer.latest_pos()).filter(|_| response.dragged())
+                {
+                    self.selection = Some(Selection::between(cell(from), cell(to)));
+                }
+                return;
+            }
+            let is_ours = response.hovered() || response.dragged() || response.drag_stopped();
+            for event in input.events.iter().filter(|_| is_ours) {
+                let (mouse, at) = match *event {
+                    Event::PointerButton { pos, button, pressed: true, .. } => (Mouse::Press(button), cell(pos)),
+                    Event::PointerButton { pos, button, .. } => (Mouse::Release(button), cell(pos)),
+                    Event::PointerMoved(pos) if self.reported != Some(cell(pos)) => {
+                        (Mouse::Move { held: input.pointer.primary_down() }, cell(pos))
+                    }
+                    _ => continue,
+                };
+                self.reported = Some(at);
+                bytes.extend(keys::mouse(mouse, at, frame.modes));
+            }
+        });
+        if response.clicked() {
+            self.selection = None;
+        }
+        bytes
+    }
+}

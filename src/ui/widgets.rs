@@ -1,0 +1,90 @@
+//! Small pieces that several panels use.
+
+use bevy_egui::egui::{
+    self, Button, Color32, Image, Label, Rect, Response, RichText, Sense, TextureId, Ui, UiBuilder, pos2, vec2,
+};
+use jiff::tz::TimeZone;
+
+use super::theme;
+use crate::{
+    model::{Agent, Timestamp, text},
+    sim::art::{Art, Icon},
+};
+
+pub struct Pictures<'a> {
+    pub art: &'a Art,
+    pub icons: TextureId,
+    pub portraits: TextureId,
+}
+
+impl Pictures<'_> {
+    pub fn icon(&self, icon: Icon, size: f32) -> Image<'static> {
+        cell(self.icons, icon.0, self.art.icons.cells.x, size)
+    }
+
+    pub fn portrait(&self, agent: &Agent) -> Image<'static> {
+        cell(self.portraits, self.art.cast_row(agent.look), self.art.portraits.cells.x, 32.0)
+    }
+}
+
+fn cell(sheet: TextureId, index: u32, cells: u32, size: f32) -> Image<'static> {
+    let edge = |index: u32| index as f32 / cells as f32;
+    Image::new((sheet, vec2(size, size))).uv(Rect::from_min_max(pos2(edge(index), 0.0), pos2(edge(index + 1), 1.0)))
+}
+
+pub fn strong(text: impl Into<String>) -> RichText {
+    RichText::new(text).font(theme::bold(13.0))
+}
+
+pub fn faint(text: impl Into<String>) -> RichText {
+    RichText::new(text).color(theme::FAINT)
+}
+
+/// The button that a form is there for.
+pub fn primary(text: &str) -> Button<'static> {
+    Button::new(strong(text).color(theme::WELL)).fill(theme::HONEY)
+}
+
+pub fn one_line(ui: &mut Ui, text: RichText) {
+    ui.add(Label::new(text).truncate());
+}
+
+/// Text of a user's or an agent's, which can be selected and copied.
+pub fn prose(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(text::block(text)).wrap().selectable(true));
+}
+
+pub fn problem(ui: &mut Ui, text: &str) {
+    card(ui, theme::ALARM, |ui| prose(ui, text));
+}
+
+pub fn card(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) {
+    theme::card(fill).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing.y = 2.0;
+        content(ui);
+    });
+}
+
+/// A card that can be clicked anywhere.
+pub fn card_button(ui: &mut Ui, id: impl std::hash::Hash + std::fmt::Debug, content: impl FnOnce(&mut Ui)) -> Response {
+    let scope = ui.scope_builder(UiBuilder::new().id_salt(id).sense(Sense::click()), |ui| {
+        let fill = if ui.response().hovered() { theme::RAISED } else { theme::CARD };
+        card(ui, fill, content);
+    });
+    scope.response.on_hover_cursor(egui::CursorIcon::PointingHand)
+}
+
+/// A line with something at each end. The left gives way.
+pub fn ends(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)) {
+    egui::Sides::new().shrink_left().truncate().show(ui, left, right);
+}
+
+pub fn empty(ui: &mut Ui, text: &str) {
+    ui.add_space(24.0);
+    ui.vertical_centered(|ui| ui.label(faint(text)));
+}
+
+pub fn clock(time: Timestamp) -> RichText {
+    faint(text::clock(time, Timestamp::now(), &TimeZone::system())).small()
+}
