@@ -48,7 +48,9 @@ impl Courier {
             Some(failure) if failure.needs_human && self.failed_turns > 0 => {
                 hold("its API refuses it; mend that, then wake it")
             }
-            Some(_) if until.is_some() => hold("its API failed; the office will try again"),
+            Some(_) if until.is_some() && self.unanswered_rings == 0 => {
+                hold("its API failed; the office will try again")
+            }
             _ if self.unanswered_rings >= 3 && until.is_some() => {
                 hold("it did not answer the doorbell; the office rings again")
             }

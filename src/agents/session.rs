@@ -31,6 +31,8 @@ enum Start {
     /// It shows no dialog, and its hooks should have come by now.
     Overdue,
     Hooked,
+    /// It is exiting, or is between a `/clear` and the next session.
+    Ended,
 }
 
 type Doing = (Activity, String);
@@ -124,6 +126,7 @@ impl Session {
             (Start::Hooked, Some(question)) if dialog.is_some() => question.was_on_screen = true,
             // No hook tells of a "yes" until the tool has finished.
             (Start::Hooked, question) => drop(question.take_if(|question| question.was_on_screen)),
+            (Start::Ended, _) => {}
             (Start::Overdue, _) => self.start = dialog.map_or(Start::Overdue, Start::Dialog),
             _ => self.start = dialog.map_or(Start::Waiting, Start::Dialog),
         }
@@ -181,7 +184,8 @@ impl Session {
             _ if hook.is_from_subagent() => {}
 
             SessionStart if payload.source.as_deref() == Some("compact") => {}
-            SessionStart | SessionEnd => *self = Self { start: Start::Hooked, ..Self::new(self.provider) },
+            SessionEnd => self.start = Start::Ended,
+            SessionStart => *self = Self { start: Start::Hooked, ..Self::new(self.provider) },
             Prompt => {
                 self.failure = None;
                 self.turn.get_or_insert_with(thinking);

@@ -74,7 +74,7 @@ pub fn office_of(place: &Place) -> Result<Office> {
 }
 
 pub fn stopped_office(layout: &Layout) -> Result<Office> {
-    let mut office = log::read(layout)?.office;
+    let mut office = log::read(layout)?;
     office.apply(&Event { at: crate::hive::now(), change: Change::Closed });
     Ok(office)
 }

@@ -10,7 +10,7 @@ use super::{
     error::{At, Result},
     mailbox::Mailbox,
 };
-use crate::model::{AgentId, Party, Role, TaskId};
+use crate::model::{AgentId, MessageId, Party, Role, TaskId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
@@ -124,6 +124,10 @@ impl Layout {
 
     pub fn outbox(&self, agent: &AgentId) -> PathBuf {
         self.agent(agent).join("outbox")
+    }
+
+    pub fn bounced(&self, agent: &AgentId, id: MessageId) -> PathBuf {
+        self.agent(agent).join(format!("bounced/{id}.json"))
     }
 
     pub fn mailbox(&self, party: &Party) -> Mailbox {

@@ -12,33 +12,35 @@ use super::{
     error::{At, Result},
     files, mailbox, now, secrets,
 };
-use crate::model::{Change, Event, MessageId, Office};
+use crate::model::{Change, Event, MessageId, Office, Timestamp};
 
 /// Of events after a segment's snapshot.
 const SEGMENT_BYTES: usize = 2 << 20;
 
-/// What the newest segment says.
-#[derive(Default)]
-pub struct Past {
-    pub office: Office,
-    pub delivered: HashSet<MessageId>,
+/// The state that the log ends in.
+pub fn read(layout: &Layout) -> Result<Office> {
+    let mut office = Office::default();
+    events_back_to(layout, Timestamp::MAX)?.iter().for_each(|event| office.apply(event));
+    Ok(office)
 }
 
-pub fn read(layout: &Layout) -> Result<Past> {
-    let mut past = Past::default();
-    let mut events = events_in(&layout.log())?;
-    // A crash in the middle of a roll leaves the new segment without its snapshot.
-    if !matches!(events.first(), Some(Event { change: Change::Snapshot { .. }, .. })) {
-        let earlier = segments(layout)?.pop().map(|path| events_in(&path)).transpose()?;
-        events.splice(..0, earlier.unwrap_or_default());
+pub(super) fn delivered_since(layout: &Layout, time: Timestamp) -> Result<HashSet<MessageId>> {
+    let id = |event: Event| if let Change::Delivered { mail } = event.change { Some(mail.id) } else { None };
+    Ok(events_back_to(layout, time)?.into_iter().filter_map(id).collect())
+}
+
+/// All events from the last snapshot before `time`. A crash in the middle of a roll leaves a segment without one.
+fn events_back_to(layout: &Layout, time: Timestamp) -> Result<Vec<Event>> {
+    let (mut events, mut earlier) = (events_in(&layout.log())?, None);
+    while !matches!(events.first(), Some(Event { at, change: Change::Snapshot { .. } }) if *at < time) {
+        let segments = match &mut earlier {
+            Some(segments) => segments,
+            unlisted => unlisted.insert(segments(layout)?),
+        };
+        let Some(segment) = segments.pop() else { break };
+        events.splice(..0, events_in(&segment)?);
     }
-    for event in &events {
-        past.office.apply(event);
-        if let Change::Delivered { mail } = &event.change {
-            past.delivered.insert(mail.id);
-        }
-    }
-    Ok(past)
+    Ok(events)
 }
 
 /// The closed segments, oldest first.
@@ -70,17 +72,17 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn open(layout: &Layout) -> Result<(Self, Past)> {
-        let past = read(layout)?;
+    pub fn open(layout: &Layout) -> Result<(Self, Office)> {
+        let office = read(layout)?;
         let bytes = fs::read(layout.log()).unwrap_or_default();
         let length = bytes.iter().position(|&it| it == b'\n').map_or(0, |snapshot| bytes.len() - snapshot);
         let mut log = Self { layout: layout.clone(), file: None, buffer: Vec::new(), length };
         match bytes.last() {
-            None => log.begin(&past.office),
+            None => log.begin(&office),
             Some(b'\n') => {}
             Some(_) => log.buffer.push(b'\n'),
         }
-        Ok((log, past))
+        Ok((log, office))
     }
 
     pub fn append(&mut self, event: &Event) {

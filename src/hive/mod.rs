@@ -74,11 +74,11 @@ impl Hive {
         let registry = Stored::open(layout.registry(), Registry::parse)?;
         template::complete(&layout)?;
         let settings = Stored::open(layout.settings(), Settings::parse)?;
-        let (log, past) = Log::open(&layout)?;
+        let (log, office) = Log::open(&layout)?;
         let mut hive = Self {
-            router: Router::new(&layout, &past),
+            router: Router::new(&layout),
             ledger: Stored::unread(layout.tasks()),
-            office: past.office,
+            office,
             layout,
             log,
             settings,
@@ -102,7 +102,7 @@ impl Hive {
 
     /// Names each file that an office would not accept, without changing anything.
     pub fn check(layout: &Layout) -> Vec<Error> {
-        let office = log::read(layout).map(|past| past.office).unwrap_or_default();
+        let office = log::read(layout).unwrap_or_default();
         let registry = Stored::open(layout.registry(), Registry::parse).err();
         let settings = Self::read_settings(layout).and_then(|settings| {
             settings.complaint().map_or(Ok(()), |it| Err(format!("{}: {it}", layout.settings().display()).into()))

@@ -15,9 +15,7 @@ use std::{
 use super::{
     Hive, Layout,
     error::{At, Error, Result},
-    files,
-    log::Past,
-    now,
+    files, log, now,
     order::{self, Flaw, Malformed},
     repeats::{Fingerprint, Repeats},
     settle::Settled,
@@ -62,9 +60,9 @@ pub enum Routed {
 }
 
 impl Router {
-    pub fn new(layout: &Layout, past: &Past) -> Self {
+    pub fn new(layout: &Layout) -> Self {
         let last_id = MessageId::at(now(), 0);
-        let (repeats, logged) = (Repeats::load(layout), past.delivered.clone());
+        let (repeats, logged) = (Repeats::load(layout), HashSet::new());
         Self { last_id, repeats, rates: HashMap::new(), logged, stuck: Vec::new() }
     }
 
@@ -185,6 +183,9 @@ impl Hive {
                 self.router.stuck.push(Stuck::Claim(Claim { id, sender, file_name: format!("{id}.json") }));
             }
         }
+        if let Some(Stuck::Claim(oldest)) = self.router.stuck.first() {
+            self.router.logged = log::delivered_since(&self.layout, oldest.id.time())?;
+        }
         self.retry();
         Ok(())
     }
@@ -223,22 +224,26 @@ impl Hive {
     fn finish(&mut self, claim: Claim, is_replay: bool) {
         let begun = is_replay.then(|| self.find_copy(claim.id)).flatten();
         let outcome = match (&claim.sender, begun) {
-            (_, Some(message)) if message.tag == Some(Tag::Bounce) => self.bounce(&claim, ""),
+            (Party::Agent(agent), Some(notice)) if notice.tag == Some(Tag::Bounce) => {
+                self.dispatch(&notice).and_then(|()| self.set_aside(agent, claim.id))
+            }
             (_, Some(message)) => self.resume(&claim, &message),
-            (Party::Agent(_), None) if !self.router.is_logged(claim.id) => match self.carry_out(&claim) {
+            (Party::Agent(_), None) => match self.carry_out(&claim) {
                 Ok(Outcome { text, is_news: true }) => self.acknowledge(&claim, text),
                 Ok(_) => Ok(()),
                 Err(Error::Refused(reason)) => self.bounce(&claim, &reason),
                 Err(error) => Err(error),
             },
-            // Either its reader has deleted it, or it came from no outbox and was never begun.
+            // It came from no outbox and was never begun, so nobody was told that it was sent.
             _ => {
                 self.settle(self.claim_path(claim.id, &claim.sender), None);
                 Ok(())
             }
         };
-        if let Err(error) = outcome {
-            self.stick(Stuck::Claim(claim), &error);
+        match outcome {
+            // A bounce has two claims, the original and the notice's.
+            Ok(()) => self.router.logged.extend(is_replay.then_some(claim.id)),
+            Err(error) => self.stick(Stuck::Claim(claim), &error),
         }
     }
 
@@ -264,7 +269,7 @@ impl Hive {
         // Read again, because the writer may have replaced the file between the first look and the claim.
         let order = read_order(&path)?.map_err(|malformed| malformed.reason)?;
         let fingerprint = Fingerprint::of(agent, &claim.file_name, &order);
-        if self.router.repeats.contains(fingerprint) {
+        if self.router.repeats.contains(fingerprint) && !self.router.is_logged(claim.id) {
             let name = self.office.agent_name(agent);
             self.notice(format!("{name} sent {} again; the repeat was dropped", text::line(&claim.file_name, 80)));
             fs::remove_file(&path).at(&path)?;
@@ -315,7 +320,7 @@ impl Hive {
     /// Tells the sender why, and keeps the original where the sender can mend it.
     fn bounce(&mut self, claim: &Claim, reason: &str) -> Result<()> {
         let Some(agent) = claim.sender.agent() else { return Ok(()) };
-        let kept = self.layout.agent(agent).join(format!("bounced/{}.json", claim.id));
+        let kept = self.layout.bounced(agent, claim.id);
         // A flood is not answered with a flood.
         let limit = self.settings().mail_per_minute.saturating_add(1);
         if self.router.rates.get(agent).is_none_or(|rate| rate.count <= limit) {
@@ -323,9 +328,13 @@ impl Hive {
             let name = text::line(&claim.file_name, 100);
             let body = format!("{name} was not delivered: {reason}.\nThe original is kept at {}", kept.display());
             let notice = Message::new(claim.id, Party::Office, claim.sender.clone(), Act::Inform, subject, body);
-            self.deliver(&Message { tag: Some(Tag::Bounce), urgent: true, ..notice })?;
+            self.dispatch(&Message { tag: Some(Tag::Bounce), urgent: true, ..notice })?;
         }
-        files::move_to(&self.claim_path(claim.id, &claim.sender), &kept)
+        self.set_aside(agent, claim.id)
+    }
+
+    fn set_aside(&self, agent: &AgentId, id: MessageId) -> Result<()> {
+        files::move_to(&self.claim_path(id, &agent.into()), &self.layout.bounced(agent, id))
     }
 
     /// Tells the sender what came of an order, when it could not know otherwise.

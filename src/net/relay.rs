@@ -65,9 +65,7 @@ pub fn hook(event: &str) -> Result<(), String> {
     match answer.split_first() {
         Some((&ACCEPTED, reply)) => io::stdout().write_all(reply).map_err(|error| error.to_string()),
         Some((_, reason)) => Err(String::from_utf8_lossy(reason).into_owned()),
-        None => {
-            Err(format!("the office did not answer: {}", outcome.err().unwrap_or(io::ErrorKind::UnexpectedEof.into())))
-        }
+        None => Err(lost(outcome.err().unwrap_or(io::ErrorKind::UnexpectedEof.into()))),
     }
 }
 
@@ -101,17 +99,15 @@ fn connect(words: &[&str]) -> Result<UnixStream, String> {
         return Err(format!("`{}` is for agents that an office started, and {} is not set", words[0], var::SOCKET));
     };
     let greeted = UnixStream::connect(socket).and_then(|mut it| it.write_all(greeting(words).as_bytes()).map(|()| it));
-    greeted.map_err(|error| {
-        revive();
-        format!("the office cannot be reached: {error}")
-    })
+    greeted.map_err(lost)
 }
 
 /// Has the office started again if it crashed. The new one ends this agent and resumes it, so nothing is waited for.
-fn revive() {
+fn lost(error: io::Error) -> String {
     if let Some(program) = env::var_os(var::BIN) {
         let mut command = Command::new(program);
         command.arg("revive").env_remove(var::RUN).process_group(0);
         let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     }
+    format!("the office cannot be reached: {error}")
 }

@@ -29,7 +29,7 @@ pub fn has_crashed(layout: &Layout) -> bool {
 /// If the last run did not finish, ends its processes and returns the agents that were mid-turn.
 pub fn clear_up(layout: &Layout) -> Result<Option<Vec<AgentId>>> {
     let Ok(token) = fs::read_to_string(token_file(layout)) else { return Ok(None) };
-    let members = log::read(layout)?.office.members;
+    let members = log::read(layout)?.members;
     let leaders = members.iter().filter_map(|member| member.process).collect();
     // They lost their terminals when the office died, so there is little to wait for.
     reap::end(&Targets { mark: mark(&token), leaders }, Duration::from_millis(300));

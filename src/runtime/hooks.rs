@@ -59,7 +59,9 @@ impl Runtime {
 
         let reply = self.reply_to(&agent, &hook, was_in_turn).unwrap_or(Reply::Nothing);
         self.review(&agent);
-        self.confirm_hire(&agent);
+        if hook.event != HookEvent::SessionEnd {
+            self.confirm_hire(&agent);
+        }
         Ok(reply.render(hook.event))
     }
 
@@ -95,6 +97,7 @@ impl Runtime {
             HookEvent::Prompt => {
                 run.courier.answered();
                 run.draft.submitted();
+                self.timers.cancel(&Timer::Chase(id.clone()));
                 // Text that is queued mid-turn fires this hook long before the model reads it, so it carries no mail.
                 let reply = if was_in_turn { None } else { self.hand_over(id, Urgency::Quiet) };
                 let is_ring = hook.payload.prompt.as_deref().is_some_and(|prompt| prompt.starts_with(DOORBELL));

@@ -11,6 +11,8 @@ use crate::{
 /// Claude Code repaints a spinner throughout a turn, so this much silence means that the turn ended with no event.
 const SPINNER_SILENCE: Duration = Duration::from_secs(20);
 const OTHER_SILENCE: Duration = Duration::from_secs(300);
+/// An agent that does not even wake for its nudge is reported this much later than one that does.
+const TO_READ_A_NUDGE: Duration = Duration::from_secs(60);
 
 impl Runtime {
     /// Publishes what the agent is doing, and decides what becomes of its unread mail.
@@ -128,19 +130,19 @@ impl Runtime {
     pub(super) fn on_turn_over(&mut self, id: &AgentId) {
         let Some(words) = self.last_words_if_idle(id) else { return };
         self.hive.pass_on_last_words(id, &words);
-        self.chase_later(id);
+        self.chase_later(id, Duration::ZERO);
     }
 
     pub(super) fn on_chase(&mut self, id: &AgentId) {
         if self.last_words_if_idle(id).is_some_and(|words| self.hive.chase(id, &words)) {
-            self.chase_later(id);
+            self.chase_later(id, TO_READ_A_NUDGE);
         }
     }
 
-    fn chase_later(&mut self, id: &AgentId) {
+    fn chase_later(&mut self, id: &AgentId, extra: Duration) {
         if self.hive.stalled_tasks(id).next().is_some() {
-            self.timers
-                .set(Timer::Chase(id.clone()), Duration::from_secs(self.hive.settings().nudge_after_seconds.into()));
+            let wait = Duration::from_secs(self.hive.settings().nudge_after_seconds.into()) + extra;
+            self.timers.set(Timer::Chase(id.clone()), wait);
         }
     }
 

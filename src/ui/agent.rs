@@ -25,6 +25,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, member: &Member, terminal: &mut Te
             if ui.button("Restart").on_hover_text("Starts its program again, in the same conversation").clicked() {
                 shared.session.tell(Command::Restart { agent: id.clone(), env: shared.session.environment() });
             }
+            if let Some(reason) =
+                member.hold.as_ref().filter(|_| member.process.is_some() && member.status != Status::NeedsYou)
+                && ui.button("Wake").on_hover_text(format!("Its mail waits: {reason}")).clicked()
+            {
+                shared.session.tell(Command::Wake { agent: id.clone() });
+            }
             ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 summary(ui, shared, member);
@@ -34,23 +40,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, member: &Member, terminal: &mut Te
     if matches!(member.status, Status::Exited | Status::Fault) {
         widgets::problem(ui, &format!("{}: {}", member.agent.name, member.detail));
     }
-    // Over the terminal and not above it, since a change of size makes the program repaint.
-    let area = terminal.show(ui, shared.session, member);
-    if let Some(reason) = member.hold.as_ref().filter(|_| member.process.is_some() && member.status != Status::NeedsYou)
-    {
-        let ui = &mut ui.new_child(bevy_egui::egui::UiBuilder::new().max_rect(area.shrink(6.0)));
-        widgets::card(ui, theme::RAISED, |ui| {
-            widgets::ends(
-                ui,
-                |ui| one_line(ui, format!("Its mail waits: {reason}").into()),
-                |ui| {
-                    if ui.small_button("Wake").clicked() {
-                        shared.session.tell(Command::Wake { agent: id.clone() });
-                    }
-                },
-            );
-        });
-    }
+    terminal.show(ui, shared.session, member);
 }
 
 /// Portrait, name, role and status, in two lines.

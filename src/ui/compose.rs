@@ -65,7 +65,7 @@ impl Editor {
                 .hint_text(hint)
                 .desired_rows(2)
                 .margin(6)
-                .desired_width(ui.available_width() - 76.0)
+                .desired_width(ui.available_width() - 62.0)
                 .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
             let edit = ScrollArea::vertical()
                 .id_salt(title)
@@ -73,8 +73,8 @@ impl Editor {
                 .max_height(140.0)
                 .show(ui, |ui| ui.add(edit))
                 .inner;
-            let is_entered =
-                edit.has_focus() && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+            let is_entered = ui.memory(|memory| memory.has_focus(edit.id))
+                && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
             ui.add(widgets::primary("Send")).clicked() || is_entered
         });
         if is_sent.inner && self.pending.is_none() && !self.text.trim().is_empty() {

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::script::Script;
-use crate::{agents::courier::DOORBELL, model::text, net::relay::var};
+use crate::{model::text, net::relay::var};
 
 /// A message as it was handed over in a hook's reply.
 pub struct Mail {
@@ -42,7 +42,9 @@ pub fn run() -> Result<()> {
 
     let (rings, prompts) = crossbeam_channel::unbounded();
     let (typed, listener) = (rings.clone(), UnixListener::bind(&actor.doorbell)?);
-    thread::spawn(move || listener.incoming().flatten().try_for_each(|_| rings.send(Some(DOORBELL.to_owned()))));
+    let ring =
+        |stream| serde_json::from_reader::<_, Value>(stream).ok()?["message"]["content"].as_str().map(str::to_owned);
+    thread::spawn(move || listener.incoming().flatten().filter_map(ring).try_for_each(|text| rings.send(Some(text))));
     thread::spawn(move || {
         io::stdin().lines().map_while(Result::ok).map(Some).chain([None]).try_for_each(|it| typed.send(it))
     });
@@ -107,7 +109,7 @@ impl Actor {
 
     /// Writes a file to its outbox, as an agent without the team tools would.
     pub fn send(&mut self, mail: &Value) -> Result<()> {
-        let path = self.hive.join(format!("agents/{}/outbox/{:08x}.json", self.id, fastrand::u32(..)));
+        let path = self.hive.join(format!("agents/{}/outbox/mail-{:04x}.json", self.id, fastrand::u16(..)));
         let about = format!("mail: {}", mail["subject"].as_str().unwrap_or_default());
         self.tool("Write", &about, json!({"file_path": path}), 600, |_| {
             Ok(fs::write(&path, mail.to_string()).map(|()| String::new())?)

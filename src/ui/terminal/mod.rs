@@ -59,8 +59,8 @@ impl Terminal {
         }
     }
 
-    /// Fills what is left of `ui`, and returns that area.
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, member: &Member) -> Rect {
+    /// Fills what is left of `ui`.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, member: &Member) {
         let (agent, area) = (&member.agent.id, ui.available_rect_before_wrap());
         ui.advance_cursor_after_rect(area);
         let response = ui.interact(area, "terminal".into(), Sense::click_and_drag()).on_hover_cursor(CursorIcon::Text);
@@ -69,7 +69,8 @@ impl Terminal {
         }
         let every_key = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, every_key));
-        let edge = if response.has_focus() { theme::SELECTED } else { theme::CARD };
+        let has_focus = ui.memory(|memory| memory.has_focus(response.id));
+        let edge = if has_focus { theme::SELECTED } else { theme::CARD };
         ui.painter().rect(area, 4.0, theme::WELL, (1.0, edge), bevy_egui::egui::StrokeKind::Inside);
 
         let cells = paint::cells(ui, area.min + Vec2::splat(PADDING));
@@ -78,7 +79,7 @@ impl Terminal {
         if self.size.replace(size) != Some(size) || response.gained_focus() {
             session.whisper(Command::Resize { agent: agent.clone(), size });
         }
-        let Some(frame) = session.frame.take().filter(|frame| frame.agent == *agent) else { return area };
+        let Some(frame) = session.frame.take().filter(|frame| frame.agent == *agent) else { return };
 
         let (mut bytes, mut scroll) = (self.point(ui, &response, cells, &frame), frame.scroll);
         let notches = if response.hovered() { wheel_steps(ui, cells.size.y * LINES_PER_NOTCH as f32) } else { 0 };
@@ -89,7 +90,7 @@ impl Terminal {
         }
         let strokes =
             ui.input(|input| keys::strokes(&input.events, frame.modes, self.selection.is_some(), input.modifiers));
-        for stroke in strokes.into_iter().filter(|_| response.has_focus()) {
+        for stroke in strokes.into_iter().filter(|_| has_focus) {
             match stroke {
                 Stroke::Bytes(typed) => {
                     bytes.extend(typed);
@@ -106,9 +107,8 @@ impl Terminal {
             session.whisper(Command::Watch { agent: agent.clone(), scroll: scroll.min(frame.history) });
             self.selection = None;
         }
-        paint::frame(ui, area, cells, &frame, self.selection, response.has_focus());
+        paint::frame(ui, area, cells, &frame, self.selection, has_focus);
         session.frame = Some(frame);
-        area
     }
 
     /// Reports the pointer to a program that asked for it. Otherwise, or with Shift, it selects.

@@ -1,0 +1,77 @@
+//! What an agent's CLI waits for: hooks and team tools.
+
+use std::{
+    io::{Read, Write},
+    net::Shutdown,
+    os::unix::net::UnixStream,
+    process::Command,
+    time::Duration,
+};
+
+use serde_json::json;
+
+use crate::{
+    Samples, row,
+    support::{BIN, feed, puppet::Puppet, stdout_of, tools::Tools},
+    team, time,
+};
+
+const PAYLOAD: &str = include_str!("../../tests/fixtures/claude/PreToolUse.Bash.json");
+
+/// The least that a relay written in Node does, against the same office.
+const NODE_RELAY: &str = "const socket = require('net').connect(process.env.HIVEFLOOR_SOCKET);
+socket.write(process.env.HIVEFLOOR_RUN + '\\thook\\tPreToolUse\\t\\n');
+process.stdin.pipe(socket).pipe(process.stdout);";
+
+pub fn round_trip() {
+    let office = team();
+    let agent = office.hire_puppet("Ada", "builder");
+    let call = |command: &mut Command, payload: &str| time(|| drop(stdout_of(&feed(command, payload.as_bytes()))));
+    let ours = Samples::of(300, |_| call(agent.relay().args(["hook", "PreToolUse"]), PAYLOAD));
+    row("Hook, whole process", &ours, "");
+    match which::which("node") {
+        Ok(node) => {
+            let node =
+                Samples::of(50, |_| call(agent.command(node.to_str().unwrap()).args(["-e", NODE_RELAY]), PAYLOAD));
+            row("  a minimal Node relay", &node, "");
+            row("  ours / Node's", format!("1/{:.0}", node.ms(50) / ours.ms(50)), "≤ 1/5");
+        }
+        Err(_) => row("  a minimal Node relay", "NOT MEASURED: node is not on PATH", ""),
+    }
+    row(
+        "  through `hivefloor hook`",
+        Samples::of(100, |_| call(agent.command(BIN).args(["hook", "PreToolUse"]), PAYLOAD)),
+        "",
+    );
+    let large = json!({"tool_name": "Write", "tool_input": {"file_path": "a", "content": "line\n".repeat(200_000)}})
+        .to_string();
+    row("  with a 1 MB payload", Samples::of(50, |_| call(agent.relay().args(["hook", "PreToolUse"]), &large)), "");
+}
+
+/// One hook, without the start of a process.
+pub fn at_socket(agent: &Puppet) -> Duration {
+    time(|| {
+        let mut socket = UnixStream::connect(&agent.env["HIVEFLOOR_SOCKET"]).unwrap();
+        socket.write_all(format!("{}\thook\tPreToolUse\t\n{PAYLOAD}", agent.env["HIVEFLOOR_RUN"]).as_bytes()).unwrap();
+        socket.shutdown(Shutdown::Write).unwrap();
+        let mut answer = Vec::new();
+        socket.read_to_end(&mut answer).unwrap();
+        assert_eq!(answer, b"+");
+    })
+}
+
+pub fn tools() {
+    let office = team();
+    let boss = office.hire_silent("Boss", "manager");
+    let mut tools = Tools::of(&boss);
+    let mut sample = |work, count, tool, arguments: serde_json::Value| {
+        row(work, Samples::of(count, |_| time(|| drop(tools.call(tool, arguments.clone()).unwrap()))), "");
+    };
+    sample("Team tool send_mail", 300, "send_mail", json!({"to": "w1", "body": "hello"}));
+    sample("  with a 900 kB body", 20, "send_mail", json!({"to": "w1", "body": "word ".repeat(180_000)}));
+    sample("Team tool roster", 300, "roster", json!({}));
+    let task = json!({"title": "A task", "description": "word ".repeat(100), "assignee": "w2"});
+    sample("Team tool add_task, first 100", 100, "add_task", task.clone());
+    sample("  the next 900", 900, "add_task", task);
+    sample("Team tool list_tasks, 1,000 open", 20, "list_tasks", json!({}));
+}

@@ -1,0 +1,151 @@
+//! What an office costs at rest, and what history does to it.
+
+use std::{fs, thread, time::Duration};
+
+use hivefloor::model::Change;
+
+use crate::{
+    AGENTS, Samples,
+    mail::{await_event, post},
+    name, row,
+    support::{Office, until},
+    team, time,
+};
+
+const HISTORY: usize = 100_000;
+
+pub fn idle() {
+    let office = team();
+    (0..AGENTS).for_each(|n| post(&office, n));
+    thread::sleep(Duration::from_secs(5));
+    let (pid, span) = (office.pid(), Duration::from_secs(60));
+    let before = cpu_time(pid);
+    thread::sleep(span);
+    match before.zip(cpu_time(pid)) {
+        Some((before, after)) => {
+            row(
+                "Idle office, share of a core over 60 s",
+                format!("{:.4}%", (after - before).div_duration_f64(span) * 100.0),
+                "≤ 0.02%",
+            );
+        }
+        None => row("Idle office, share of a core", "NOT MEASURED: it needs Linux's /proc", ""),
+    }
+    row("Idle office, resident memory", resident(pid), "≤ 40 MiB");
+}
+
+/// From the scheduler, whose count is in nanoseconds and not in ticks.
+fn cpu_time(pid: u32) -> Option<Duration> {
+    let of_thread = |task: fs::DirEntry| {
+        fs::read_to_string(task.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+    };
+    fs::read_dir(format!("/proc/{pid}/task"))
+        .ok()?
+        .flatten()
+        .map(of_thread)
+        .sum::<Option<_>>()
+        .map(Duration::from_nanos)
+}
+
+fn resident(pid: u32) -> String {
+    let (mut system, pid) = (sysinfo::System::new().unwrap(), sysinfo::Pid::from_u32(pid));
+    system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
+    format!("{:.1} MiB", system.process(pid).unwrap().memory() as f64 / f64::from(1 << 20))
+}
+
+pub fn commands() {
+    time_commands(&team(), "");
+}
+
+fn time_commands(office: &Office, suffix: &str) {
+    for args in [
+        &["status"][..],
+        &["send", "--to", "w1", "--subject", "hello"],
+        &["inbox"],
+        &["mail"],
+        &["log"],
+        &["screen", "w1"],
+    ] {
+        row(&format!("`hivefloor {}`{suffix}", args[0]), Samples::of(30, |_| time(|| drop(office.ok(args)))), "");
+    }
+}
+
+pub fn history() {
+    let office = team();
+    let fresh = deliver_singly(&office, 0..300);
+    let per_message = |count: usize| {
+        office.ok(&["stop"]);
+        let files =
+            walkdir::WalkDir::new(office.hive.join(".git")).into_iter().flatten().filter(|it| it.file_type().is_file());
+        let bytes: u64 = files.map(|file| file.metadata().unwrap().len()).sum();
+        office.ok(&["start", "--no-manager"]);
+        format!("{:.2} KiB", bytes as f64 / 1024.0 / count as f64)
+    };
+    row("`.git` for each of 300 messages, committed one by one", per_message(300), "≤ 2 KiB");
+
+    for start in (300..HISTORY).step_by(1000) {
+        let link = office.link();
+        let mut left = (start..HISTORY.min(start + 1000)).inspect(|n| post(&office, *n)).count();
+        await_event(&link, |change| {
+            left -= usize::from(matches!(change, Change::Delivered { .. }));
+            left == 0
+        });
+        drop(link);
+        read_everything(&office);
+    }
+    row("`.git` for each of 100,000 messages, sent in bursts", per_message(HISTORY), "≤ 2 KiB");
+
+    let starts = Samples::of(10, |_| {
+        office.ok(&["stop"]);
+        time(|| drop(office.ok(&["start", "--no-manager"])))
+    });
+    row("`start` with 100,000 messages", starts, "≤ 300 ms");
+    let old = deliver_singly(&office, HISTORY..HISTORY + 300);
+    for (work, fresh, old) in [
+        ("Delivery", &fresh[0], &old[0]),
+        ("Delivery and commit", &fresh[1], &old[1]),
+        ("Filing as read, and commit", &fresh[2], &old[2]),
+    ] {
+        row(&format!("{work}, new hive"), fresh, "");
+        row("  with 100,000 messages", old, "");
+        row("  ratio", format!("{:.2}×", old.ms(50) / fresh.ms(50)), "≤ 1.5×");
+    }
+    thread::sleep(Duration::from_secs(15));
+    row("Resident memory with 100,000 messages", resident(office.pid()), "");
+    time_commands(&office, " with 100,000 messages");
+}
+
+/// The times until each message is delivered, until it is committed, and until its filing as read is committed.
+fn deliver_singly(office: &Office, numbers: std::ops::Range<usize>) -> [Samples; 3] {
+    let link = office.link();
+    let committed = || await_event(&link, |change| matches!(change, Change::Committed { .. }));
+    let mut samples = [(); 3].map(|()| Vec::new());
+    thread::sleep(Duration::from_secs(2));
+    for n in numbers {
+        link.updates.try_iter().count();
+        let delivered = time(|| {
+            post(office, n);
+            await_event(&link, |change| matches!(change, Change::Delivered { .. }));
+        });
+        let sample =
+            [delivered, delivered + time(committed), time(|| file_inbox(office, &name(n + 1))) + time(committed)];
+        samples.iter_mut().zip(sample).for_each(|(samples, sample)| samples.push(sample));
+    }
+    samples.map(Samples::from_iter)
+}
+
+/// As a custom agent does. The office then moves each file to its shard.
+fn file_inbox(office: &Office, agent: &str) {
+    let inbox = office.dir(agent).join("inbox");
+    fs::create_dir_all(inbox.join(".done")).unwrap();
+    for file in inbox.read_dir().unwrap().flatten().filter(|file| file.file_name() != ".done") {
+        fs::rename(file.path(), inbox.join(".done").join(file.file_name())).unwrap();
+    }
+}
+
+fn read_everything(office: &Office) {
+    (0..AGENTS).for_each(|index| file_inbox(office, &name(index)));
+    until("all is read", || {
+        office.json(&["status"])["agents"].as_array().unwrap().iter().all(|agent| agent["unread"] == 0)
+    });
+}

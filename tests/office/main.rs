@@ -1,0 +1,15 @@
+//! The real program, driven as its users and its agents drive it. One binary, since each would link Bevy.
+//!
+//! Tests marked `ignore` need what `scripts/test` installs, and fail without it.
+
+mod claude;
+mod commands;
+mod durability;
+mod import;
+mod launching;
+mod mail;
+mod support;
+mod tools;
+mod turns;
+#[cfg(feature = "gui")]
+mod window;
