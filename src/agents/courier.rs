@@ -14,6 +14,8 @@ const LONGEST_RETRY: Duration = Duration::from_secs(900);
 
 #[derive(Default)]
 pub struct Courier {
+    /// In a hook's reply that the relay does not have yet, and may have given up on.
+    on_the_way: Vec<MessageId>,
     /// Handed to the CLI, with no sign yet that the model has seen it.
     offered: Vec<MessageId>,
     rings: u32,
@@ -73,11 +75,17 @@ impl Courier {
     }
 
     pub fn is_offered(&self, id: MessageId) -> bool {
-        self.offered.contains(&id)
+        self.offered.contains(&id) || self.on_the_way.contains(&id)
     }
 
     pub fn offer(&mut self, ids: &[MessageId]) {
-        self.offered.extend(ids);
+        self.on_the_way.extend(ids);
+    }
+
+    /// The reply that held these has reached the relay, or could not.
+    pub fn replied(&mut self, ids: &[MessageId], has_arrived: bool) {
+        let sent = self.on_the_way.extract_if(.., |id| ids.contains(id));
+        self.offered.extend(sent.filter(|_| has_arrived));
     }
 
     /// The model has responded, so it saw all that was offered before.
@@ -89,6 +97,7 @@ impl Courier {
     /// The turn ended before the model responded, so the mail is to be offered again.
     pub fn withdraw(&mut self) {
         self.offered.clear();
+        self.on_the_way.clear();
     }
 
     pub fn interrupted(&mut self) {

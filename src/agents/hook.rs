@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::model::{Activity, text, word_enum};
+use crate::model::{Activity, MessageId, text, word_enum};
 
 word_enum! {
     /// The events that the office asks for.
@@ -119,6 +119,7 @@ pub enum Reply {
     Context {
         text: String,
         shown: Option<String>,
+        mail: Vec<MessageId>,
     },
     /// Refuses a tool call.
     Deny(String),
@@ -127,11 +128,20 @@ pub enum Reply {
 }
 
 impl Reply {
+    pub fn context(text: String) -> Self {
+        Self::Context { text, shown: None, mail: Vec::new() }
+    }
+
+    /// The messages that it hands over.
+    pub fn mail(&self) -> &[MessageId] {
+        if let Self::Context { mail, .. } = self { mail } else { &[] }
+    }
+
     pub fn render(self, event: HookEvent) -> String {
         let name = event.word();
         match self {
             Self::Nothing => return String::new(),
-            Self::Context { text, shown } => {
+            Self::Context { text, shown, .. } => {
                 let mut reply = json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}});
                 // At Stop the CLI shows the context itself.
                 if let Some(shown) = shown.filter(|_| event != HookEvent::Stop) {

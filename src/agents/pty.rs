@@ -44,6 +44,12 @@ pub enum Exit {
     Failed(String),
 }
 
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if let Self::Failed(how) = self { how } else { "exit code 0" })
+    }
+}
+
 impl Pty {
     /// Starts the program as the leader of a new session. `ended` is called when its last output is on the screen.
     pub fn spawn(launch: &Launch, screen: &Screen, ended: impl FnOnce(Exit) + Send + 'static) -> Result<Self> {

@@ -18,6 +18,8 @@ pub struct Targets {
     pub mark: String,
     /// The leaders of their sessions.
     pub leaders: Vec<Process>,
+    /// A session whose leader died moments ago, so that its number cannot be another's yet.
+    pub orphaned: Option<u32>,
 }
 
 /// Asks them to end, and kills what is left after `grace`. Blocks. Returns the leaders that had to be killed.
@@ -49,7 +51,14 @@ fn find(system: &mut System, targets: &Targets, mut victims: HashSet<Pid>) -> Ha
         let found = system.process(Pid::from_u32(leader.pid));
         found.is_some_and(|it| (it.start_time() as i64 - leader.started.as_second()).abs() <= 2)
     };
-    let sessions: HashSet<_> = targets.leaders.iter().filter(is_same).map(|leader| Pid::from_u32(leader.pid)).collect();
+    let sessions: HashSet<_> = targets
+        .leaders
+        .iter()
+        .filter(is_same)
+        .map(|leader| leader.pid)
+        .chain(targets.orphaned)
+        .map(Pid::from_u32)
+        .collect();
     let mut children = HashMap::<Pid, Vec<Pid>>::new();
     for (&pid, process) in system.processes() {
         let is_marked = process.environ().iter().any(|it| it.as_encoded_bytes().starts_with(targets.mark.as_bytes()));
@@ -99,5 +108,16 @@ fn wait(system: &mut System, victims: &mut HashSet<Pid>, limit: Duration) {
 pub fn wait_for_exit(pid: u32) {
     if let Ok(mut system) = System::new() {
         wait(&mut system, &mut HashSet::from([Pid::from_u32(pid)]), Duration::from_secs(5));
+    }
+}
+
+/// Ends one process and nothing that it started.
+pub fn end_one(pid: u32, grace: Duration) {
+    let (Ok(mut system), pid) = (System::new(), Pid::from_u32(pid)) else { return };
+    system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
+    let mut victims = HashSet::from([pid]);
+    for signals in [&[Signal::Term, Signal::Continue][..], &[Signal::Kill]] {
+        signal(&system, &victims, signals);
+        wait(&mut system, &mut victims, grace);
     }
 }

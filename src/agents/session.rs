@@ -1,6 +1,6 @@
 //! What one run of a CLI is doing, worked out from its hooks and its screen. No I/O and no clock.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use super::{
     dialog,
@@ -95,6 +95,11 @@ impl Session {
         self.turn.is_some()
     }
 
+    /// Whether ending the process would cut work short.
+    pub fn has_work_in_hand(&self) -> bool {
+        self.is_in_turn() || !self.subagents.is_empty()
+    }
+
     pub fn is_asking(&self) -> bool {
         self.question.is_some() || matches!(self.start, Start::Dialog(_))
     }
@@ -148,9 +153,15 @@ impl Session {
         (self.turn, self.before_compaction) = (None, None);
     }
 
-    /// Whether silence would mean that the turn is over. A tool can be silent for as long as it likes.
-    pub fn may_have_ended(&self) -> bool {
-        matches!(self.turn, Some((Activity::Thinking | Activity::Compacting, _))) && self.question.is_none()
+    /// How long a silence means that the turn ended with no event. Claude Code repaints a spinner throughout a turn,
+    /// while another program's tool can be silent for as long as it likes.
+    pub fn longest_silence(&self) -> Option<Duration> {
+        let (activity, _) = self.turn.as_ref().filter(|_| self.question.is_none())?;
+        match (self.provider, activity) {
+            (Provider::Claude, Activity::Thinking) => Some(Duration::from_secs(20)),
+            (Provider::Claude, _) | (_, Activity::Thinking) => Some(Duration::from_secs(300)),
+            _ => None,
+        }
     }
 
     pub fn hear(&mut self, hook: &Hook) {
@@ -175,6 +186,9 @@ impl Session {
                 if self.question.is_none() {
                     self.ask(hook, "answer the permission prompt in its terminal".into());
                 }
+            }
+            Notification if payload.notification_type.as_deref() == Some("idle_prompt") && self.question.is_none() => {
+                self.end_turn()
             }
             SubagentStart => {
                 self.subagents.extend(payload.agent_id.clone());
@@ -252,6 +266,7 @@ mod tests {
             ("PostToolBatch", "thinking"),
             ("PreToolUse.mcp", "calling"),
             ("Stop", "idle"),
+            ("PreToolUse.Bash", "running"),
             ("Notification.idle_prompt", "idle"),
         ]);
     }

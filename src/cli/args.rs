@@ -108,10 +108,7 @@ pub enum Subcommand {
 
     /// Be the office; `start` runs this
     #[command(hide = true)]
-    Office {
-        #[arg(long)]
-        no_manager: bool,
-    },
+    Office { start: super::lifecycle::Start },
     /// Start the office if it crashed; the relay runs this
     #[command(hide = true)]
     Revive,

@@ -19,10 +19,10 @@ use super::{
     team,
 };
 use crate::{
-    agents::launch,
+    agents::{launch, reap},
     hive::{self, Layout},
-    model::{Answer, Command, Phase, text},
-    net::endpoint,
+    model::{Answer, Command, Phase, text, word_enum},
+    net::{client, endpoint},
     runtime::{self, Ended, Options},
 };
 
@@ -30,6 +30,14 @@ use crate::{
 const START_PATIENCE: Duration = Duration::from_secs(90);
 /// An office that crashed this often within a minute is not revived by itself again.
 const MAX_REVIVALS: usize = 5;
+
+word_enum! {
+    Start, "a kind of start" {
+        WithManager = "with-manager",
+        Bare = "bare",
+        Revival = "revival",
+    }
+}
 
 /// The one line that a new office process says to the client that started it.
 #[derive(Serialize, Deserialize)]
@@ -42,26 +50,28 @@ enum Word {
 pub fn start(place: &Place, manager: bool) -> Result<()> {
     let was_running =
         Connection::to_running(&place.layout)?.is_some_and(|it| matches!(it.office.phase, Phase::Open { .. }));
-    let office = ensure_running(place, manager)?.office;
+    let office = ensure_running(place, if manager { Start::WithManager } else { Start::Bare })?.office;
     let (project, hive) = (office.project.display(), place.layout.root().display());
     say!("The office {} on {project}.\nIts hive is {hive}\n", if was_running { "was already open" } else { "is open" });
     team::print_office(&office)
 }
 
 pub fn stop(place: &Place, now: bool) -> Result<()> {
-    let connection = match Connection::to_running(&place.layout)? {
-        Some(connection) => connection,
-        // It may be starting, and would otherwise come up just after this has said that it is stopped.
-        None if is_held(&place.layout) => ensure_running(place, false)?,
-        None => {
+    // One that is starting would otherwise come up just after this has said that it is stopped.
+    match await_holder(&place.layout) {
+        Ok(Some(connection)) => stop_through(connection, now)?,
+        Ok(None) => {
             if place.layout.exists() {
                 runtime::lay_to_rest(&place.layout)?;
             }
             say!("The office is not running.");
             return Ok(());
         }
-    };
-    stop_through(connection, now)?;
+        Err(unreachable) => {
+            reap::end_one(endpoint::holder(&place.layout).filter(|pid| *pid > 0).ok_or(unreachable)?, client::PATIENCE);
+            runtime::lay_to_rest(&place.layout)?;
+        }
+    }
     say!("The office is closed.");
     Ok(())
 }
@@ -81,16 +91,26 @@ pub fn stop_through(mut connection: Connection, now: bool) -> Result<()> {
             text::list(forced)
         );
     }
-    pid.filter(|&pid| pid != process::id()).into_iter().for_each(crate::agents::reap::wait_for_exit);
+    pid.filter(|&pid| pid != process::id()).into_iter().for_each(reap::wait_for_exit);
     Ok(())
 }
 
-fn is_held(layout: &Layout) -> bool {
-    matches!(endpoint::lock(layout), Ok(None))
+/// Connects to whoever holds the hive, once it has a socket. Nothing, if nobody holds it.
+fn await_holder(layout: &Layout) -> Result<Option<Connection>> {
+    let deadline = Instant::now() + client::PATIENCE;
+    loop {
+        match Connection::to_running(layout)? {
+            None if let Some(pid) = endpoint::holder(layout) => {
+                ensure!(Instant::now() < deadline, "the office (pid {pid}) has no socket; `hivefloor stop` ends it");
+                thread::sleep(Duration::from_millis(10));
+            }
+            connection => return Ok(connection),
+        }
+    }
 }
 
 pub fn revive(place: &Place) -> Result<Connection> {
-    if !is_held(&place.layout) {
+    if endpoint::holder(&place.layout).is_none() {
         let (file, now) = (place.layout.local().join("revivals"), hive::now().as_second());
         let earlier = fs::read_to_string(&file).unwrap_or_default();
         let mut times: Vec<_> =
@@ -107,29 +127,30 @@ pub fn revive(place: &Place) -> Result<Connection> {
         // On a full disk, reviving matters more than counting.
         let _ = fs::write(file, text::list(times));
     }
-    ensure_running(place, false).context("the office had crashed, and could not be started again")
+    ensure_running(place, Start::Revival).context("the office had crashed, and could not be started again")
 }
 
 /// Any number of these may race: the lock lets one office through, and all connect to it.
-pub fn ensure_running(place: &Place, manager: bool) -> Result<Connection> {
+fn ensure_running(place: &Place, start: Start) -> Result<Connection> {
     let deadline = Instant::now() + START_PATIENCE;
     while Instant::now() < deadline {
-        match Connection::to_running(&place.layout)? {
+        match await_holder(&place.layout)? {
             Some(connection) if matches!(connection.office.phase, Phase::Open { .. }) => return Ok(connection),
-            None if spawn_office(place, manager)? => {}
+            None if spawn_office(place, start)? => {}
             _ => thread::sleep(Duration::from_millis(20)),
         }
     }
-    bail!("another process holds {} and does not answer", place.layout.local().join("office.lock").display())
+    bail!("the office is still closing; `hivefloor stop --now` hurries it")
 }
 
 /// Tells whether the new process became the office.
-fn spawn_office(place: &Place, manager: bool) -> Result<bool> {
+fn spawn_office(place: &Place, start: Start) -> Result<bool> {
     place.layout.create_local()?;
     let errors = place.layout.local().join("errors.log");
     let mut command = process::Command::new(std::env::current_exe()?);
-    command.arg("office").arg("--hive").arg(place.layout.root()).args((!manager).then_some("--no-manager"));
-    command.current_dir(&place.project).env_clear().envs(launch::own_environment().0);
+    command.arg("office").arg("--hive").arg(place.layout.root()).arg(start.word());
+    let kept = (start == Start::Revival).then(|| runtime::kept_environment(&place.layout, None)).flatten();
+    command.current_dir(&place.project).env_clear().envs(kept.unwrap_or_else(launch::own_environment).0);
     command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -147,13 +168,14 @@ fn spawn_office(place: &Place, manager: bool) -> Result<bool> {
     }
 }
 
-pub fn be_the_office(Place { project, layout }: Place, manager: bool) -> Result<()> {
+pub fn be_the_office(Place { project, layout }: Place, start: Start) -> Result<()> {
     // It fails only for a group's leader, as when this is run by hand, which is then meant to stay in its terminal.
     let _ = rustix::process::setsid();
     std::env::set_current_dir("/")?;
     // The client may be gone, and the office goes on without it.
     let tell = |word: Word| drop(writeln!(io::stdout(), "{}", serde_json::json!(word)));
-    let ended = runtime::run(&Options { layout, project, manager, demo: false }, || tell(Word::Ready));
+    let (manager, revived) = (start == Start::WithManager, start == Start::Revival);
+    let ended = runtime::run(&Options { layout, project, manager, revived, demo: false }, || tell(Word::Ready));
     match &ended {
         Ok(Ended::Stopped) => {}
         Ok(Ended::Busy) => tell(Word::Busy),
@@ -188,18 +210,19 @@ pub fn open_window(place: &Place) -> Result<()> {
     if let Some(reason) = why_no_window() {
         bail!("{reason}; `hivefloor start` runs the office without a window, and `hivefloor --help` lists the rest");
     }
-    ensure_running(place, true)?;
+    ensure_running(place, Start::WithManager)?;
     show_window(place, None)
 }
 
 /// `until` closes the window by itself.
 #[cfg(feature = "gui")]
 pub fn show_window(place: &Place, until: Option<Instant>) -> Result<()> {
-    let link = crate::net::client::connect(&place.layout)?.context("the office closed before the window opened")?;
+    let link = client::connect(&place.layout)?.context("the office closed before the window opened")?;
     let place = Place { project: place.project.clone(), layout: place.layout.clone() };
     let reconnect = move |start: bool| {
-        let running = if start { ensure_running(&place, true).map(Some) } else { Connection::open(&place) };
-        let link = running.and_then(|_| Ok(crate::net::client::connect(&place.layout)?));
+        let running =
+            if start { ensure_running(&place, Start::WithManager).map(Some) } else { Connection::open(&place) };
+        let link = running.and_then(|_| Ok(client::connect(&place.layout)?));
         link.map_err(|error| format!("{error:#}"))?.ok_or_else(|| "The office is closed.".to_owned())
     };
     let host =

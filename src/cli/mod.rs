@@ -63,7 +63,7 @@ fn run(Cli { hive, command }: Cli) -> Result<()> {
         Subcommand::Doctor(format) => doctor::run(&place()?, format),
         Subcommand::Hook { event } => relay::hook(&event).map_err(|problem| anyhow!(problem)),
         Subcommand::Mcp => relay::mcp().map_err(|problem| anyhow!(problem)),
-        Subcommand::Office { no_manager } => lifecycle::be_the_office(place()?, !no_manager),
+        Subcommand::Office { start } => lifecycle::be_the_office(place()?, start),
         Subcommand::Revive => connection::Connection::open(&place()?).map(drop),
         Subcommand::ScriptedAgent => demo::actor::run(),
     }

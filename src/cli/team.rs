@@ -94,8 +94,12 @@ pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
     let Answer::Hired(id) = &answer else { return unexpected(&answer) };
     let Member { agent, status, detail, .. } = connection.office.member(id).context("the agent has already left")?;
     say!("Hired {} (id {id}) as {}, at {}.", agent.name, agent.role, text::list(&agent.seat));
-    if *status == Status::NeedsYou {
-        say!("It needs you: {detail}. Run `hivefloor attach {id}`.");
+    match status {
+        Status::NeedsYou => say!("It needs you: {detail}. Run `hivefloor attach {id}`."),
+        Status::Exited => {
+            say!("Its program has already ended, with no error. `hivefloor screen {id}` shows its output.")
+        }
+        _ => {}
     }
     Ok(())
 }

@@ -54,7 +54,8 @@ impl Hive {
         let open = within(tasks.chain(owed), TASKS_CHARS, "list_tasks");
 
         let memory = files::read_plain(&self.layout.memory(&agent.id), 16 << 20).unwrap_or_default();
-        let memory = files::decode(&memory).unwrap_or_default();
+        // One cut character must not cost the agent all its notes.
+        let memory = encoding_rs::UTF_8.decode(&memory).0;
         let cut = memory.char_indices().rev().nth(MEMORY_CHARS).map_or(0, |(index, _)| index);
         let title = if cut == 0 { "Your memory" } else { "The end of your memory (the file has more)" };
         let open = if open.is_empty() { open } else { format!("\nOpen:\n{open}") };

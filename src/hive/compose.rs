@@ -32,7 +32,8 @@ impl Hive {
         }
         let starts_work = *from == Party::Human && named_parent.is_none();
         let act = draft.act.unwrap_or(if starts_work { Act::Request } else { Act::Inform });
-        let parent = named_parent.or_else(|| self.implied_parent(from, act, &recipients));
+        let parent =
+            named_parent.or_else(|| self.implied_parent(from, act, &recipients).filter(|_| to != Address::Broadcast));
 
         let chosen = draft.conversation.map(|name| ConversationId(text::line(&name, MAX_LABEL)));
         let in_thread = |mail: &&Envelope| Some(&mail.conversation) == chosen.as_ref() && mail.to.contains(from);
@@ -97,10 +98,13 @@ impl Hive {
         by_id.or_else(|| self.office.recent_mail.iter().rev().map(|it| &it.mail).find(is_meant).cloned())
     }
 
-    /// `done`, `agree` or `refuse` to someone who waits for just one reply can only be that reply.
+    /// What is sent to someone who waits for just one reply is that reply, unless it could be something else.
     fn implied_parent(&self, from: &Party, act: Act, recipients: &[Party]) -> Option<Envelope> {
-        let mut owed = self.office.owed_by(from).filter(|it| act.is_answer() && recipients.contains(&it.asker));
-        owed.next().filter(|_| owed.next().is_none()).and_then(|it| self.find_parent(from, &it.mail.to_string()))
+        let mut owed = self.office.owed_by(from).filter(|it| recipients.contains(&it.asker));
+        let parent = self.find_parent(from, &owed.next().filter(|_| owed.next().is_none())?.mail.to_string())?;
+        // An `inform` may be only news of progress on a request.
+        (act.is_answer() || *from == Party::Human || (act == Act::Inform && parent.act != Act::Request))
+            .then_some(parent)
     }
 
     /// Turns the message aside to whoever can end the loop. Its sender gets a copy, and so learns of it.

@@ -1,4 +1,4 @@
-//! The two ways in which a change to the hive fails, which call for opposite remedies.
+//! The ways in which a change to the hive fails, by their remedies.
 
 use std::{
     io,
@@ -10,6 +10,9 @@ pub enum Error {
     /// The request or a file's content is wrong. Trying again will not help, so whoever wrote it is told.
     #[error("{0}")]
     Refused(String),
+    /// A file that the change must rewrite does not parse. The work is kept until the human has mended it.
+    #[error("{0}; mend that file, since the office will not write over it")]
+    Broken(String),
     /// The disk failed. The work is kept and tried again.
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },

@@ -144,7 +144,8 @@ impl<T> Stored<T> {
     /// Reads the file again, and tells whether that gave a new value.
     pub fn refresh(&mut self, parse: impl FnOnce(&str) -> Result<T, String>) -> bool {
         let parsed = match fs::read(&self.path) {
-            Ok(bytes) if self.hash.replace(xxh3_64(&bytes)) == self.hash => return false,
+            // What was wrong may have been outside the file, as an assignee is who has since been hired.
+            Ok(bytes) if self.hash.replace(xxh3_64(&bytes)) == self.hash && self.problem.is_none() => return false,
             Ok(bytes) => decode(&bytes).and_then(|text| parse(&text)),
             Err(error) => {
                 self.hash = None;
@@ -161,12 +162,7 @@ impl<T> Stored<T> {
     }
 
     pub fn writable(&self) -> Result<()> {
-        match &self.problem {
-            Some(problem) => {
-                Err(format!("{problem}; mend that file first, since the office will not write over it").into())
-            }
-            None => Ok(()),
-        }
+        self.problem.clone().map_or(Ok(()), |problem| Err(Error::Broken(problem)))
     }
 
     pub fn save(&mut self, value: T) -> Result<()>

@@ -3,10 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Hive, error::Result, files, mailbox};
-use crate::model::{Act, Change, Letter, MailState, Message, MessageId, Party, Urgency};
-
-/// At a start, only so many unread files of an inbox are opened to learn their urgency. The rest count as normal.
-const OPENED_AT_START: usize = 64;
+use crate::model::{Act, Change, Letter, MailState, Message, MessageId, Party, Provider, Urgency};
 
 impl Hive {
     /// Oldest first.
@@ -63,7 +60,9 @@ impl Hive {
             cursor.offered.retain(|id| !read.contains(id));
         });
         self.emit(Change::Read { by: party.clone(), mail: read.clone() });
-        self.start_briefed_tasks(&read);
+        if self.tasks().iter().filter_map(|task| task.brief.as_ref()).any(|brief| read.contains(&brief.mail)) {
+            self.tend_ledger();
+        }
         outcome.and(cursor)
     }
 
@@ -126,10 +125,13 @@ impl Hive {
         self.set_fault(&format!("the inbox of {party}"), listed.as_ref().err().map(ToString::to_string));
         let Some(ids) = listed.ok().filter(|_| self.office.has_inbox(party)) else { return };
 
+        // Opening each file tells its urgency. A custom agent may never read its mail, and let thousands pile up.
+        let member = party.agent().and_then(|agent| self.office.member(agent));
+        let opened = if member.is_some_and(|it| it.agent.provider != Provider::Custom) { usize::MAX } else { 64 };
         let known = self.unread.remove(party).unwrap_or_default();
         let urgency = |(index, id): (usize, &MessageId)| match known.get(id) {
             Some(urgency) => (*id, *urgency),
-            None if index < OPENED_AT_START => (*id, self.open_unread(party, *id).urgency(party)),
+            None if index < opened => (*id, self.open_unread(party, *id).urgency(party)),
             None => (*id, Urgency::Normal),
         };
         self.unread.insert(party.clone(), ids.iter().enumerate().map(urgency).collect());

@@ -126,11 +126,15 @@ impl Layout {
         self.agent(agent).join("outbox")
     }
 
-    pub fn bounced(&self, agent: &AgentId, id: MessageId) -> PathBuf {
-        self.agent(agent).join(format!("bounced/{id}.json"))
+    pub fn bounced(&self, party: &Party, id: MessageId) -> PathBuf {
+        self.folder_of(party).join(format!("bounced/{id}.json"))
     }
 
     pub fn mailbox(&self, party: &Party) -> Mailbox {
-        Mailbox::new(party.agent().map_or_else(|| self.root.join(party.to_string()), |agent| self.agent(agent)))
+        Mailbox::new(self.folder_of(party))
+    }
+
+    fn folder_of(&self, party: &Party) -> PathBuf {
+        party.agent().map_or_else(|| self.root.join(party.to_string()), |agent| self.agent(agent))
     }
 }

@@ -42,17 +42,10 @@ fn hive_under(data: &Path, project: &Path) -> Result<Layout> {
     let mut renamed = None;
     for dir in fs::read_dir(data).into_iter().flatten().flatten() {
         let layout = Layout::new(&dir.path().join("hive"))?;
-        let Some(mark) = fs::read(mark_file(&layout)).ok().and_then(|it| serde_json::from_slice::<Mark>(&it).ok())
-        else {
-            continue;
-        };
-        if mark.path == wanted.path {
-            return Ok(layout);
-        }
-        // An inode's number is reused after a deletion, but not with the same time of birth.
-        if (mark.inode, mark.created) == (wanted.inode, wanted.created) && mark.created.is_some() && !mark.path.exists()
-        {
-            renamed = Some(layout);
+        match Mark::stored(&layout) {
+            Some(mark) if mark.path == wanted.path => return Ok(layout),
+            Some(mark) if mark.has_become(&wanted) => renamed = Some(layout),
+            _ => {}
         }
     }
     renamed.map_or_else(
@@ -72,6 +65,10 @@ pub(super) fn remember(layout: &Layout, project: &Path) -> Result<()> {
     files::replace(&mark_file(layout), &files::to_json(&Mark::of(project)?))
 }
 
+pub(super) fn was_renamed_to(layout: &Layout, project: &Path) -> bool {
+    Mark::stored(layout).zip(Mark::of(project).ok()).is_some_and(|(old, new)| old.has_become(&new))
+}
+
 fn mark_file(layout: &Layout) -> PathBuf {
     layout.local().join("project.json")
 }
@@ -84,6 +81,15 @@ struct Mark {
 }
 
 impl Mark {
+    fn stored(layout: &Layout) -> Option<Self> {
+        serde_json::from_slice(&fs::read(mark_file(layout)).ok()?).ok()
+    }
+
+    /// An inode's number is reused after a deletion, but not with the same time of birth.
+    fn has_become(&self, new: &Self) -> bool {
+        (self.inode, self.created) == (new.inode, new.created) && self.created.is_some() && !self.path.exists()
+    }
+
     fn of(project: &Path) -> Result<Self> {
         let meta = fs::metadata(project).at(project)?;
         if project.to_str().is_none() {

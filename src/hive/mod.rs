@@ -4,6 +4,7 @@
 //! both with [`Hive::flush`] and passes them on to views and to the committer.
 
 mod briefing;
+mod briefs;
 mod compose;
 mod error;
 mod files;
@@ -18,6 +19,7 @@ pub mod mailbox;
 pub mod map;
 mod notices;
 pub mod order;
+mod outbox;
 mod registry;
 mod repeats;
 mod roster;
@@ -40,7 +42,7 @@ use std::{
 pub use error::{Error, Result};
 pub use files::read_text;
 pub use layout::Layout;
-pub use router::Routed;
+pub use outbox::Routed;
 pub use settings::{PermissionMode, Settings};
 
 use self::{files::Stored, ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
@@ -86,16 +88,16 @@ impl Hive {
             unread: HashMap::new(),
             pending: Flushed::default(),
         };
-        hive.follow_project(project)?;
-        let Registry { project, demo, .. } = hive.registry.value();
-        hive.emit(Change::Opened { pid: std::process::id(), project: project.clone(), demo: *demo });
+        let project = hive.follow_project(project)?;
+        hive.emit(Change::Opened { pid: std::process::id(), project, demo: hive.registry.value().demo });
         hive.report_settings();
         hive.sync_roles();
         hive.sync_roster()?;
         hive.sync_inboxes();
-        hive.reload_ledger();
         hive.recover_claims()?;
         hive.resend_lost_briefs();
+        hive.tend_ledger();
+        hive.retry();
         hive.sync_inboxes();
         Ok(hive)
     }

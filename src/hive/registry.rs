@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::files;
+use super::{files, locate};
 use crate::model::{Agent, AgentId, Extra, Party, Provider, text};
 
 /// The version of the hive's files that this program writes.
@@ -43,24 +43,31 @@ impl Registry {
             Some(other) => return Err(format!("it has format {other}, and this Hivefloor reads {FORMAT}; upgrade it")),
             None => return Err("it has no \"format\"; for a Munder Difflin hive, use `hivefloor import`".to_owned()),
         }
-        let project = top.get("project").cloned().unwrap_or_default();
+
         for (index, entry) in top.get_mut("agents").and_then(Value::as_array_mut).into_iter().flatten().enumerate() {
             let place = |problem: String| format!("agent {}: {problem}", index + 1);
             let mut agent = files::object(entry.take(), AGENT_KEYS).map_err(place)?;
-            agent.entry("cwd").or_insert(project.clone());
+            agent.entry("cwd").or_insert(".".into());
             Agent::deserialize(&agent).map_err(|error| place(error.to_string()))?;
             *entry = agent.into();
         }
-        let mut registry = Self::deserialize(top).map_err(|error| error.to_string())?;
-        for agent in &mut registry.agents {
-            agent.cwd = registry.project.join(super::locate::expand_home(&agent.cwd));
-        }
+        let registry = Self::deserialize(top).map_err(|error| error.to_string())?;
         registry.check()?;
         Ok(registry)
     }
 
     pub fn present(&self) -> impl Iterator<Item = &Agent> {
         self.agents.iter().filter(|agent| agent.dismissed_at.is_none())
+    }
+
+    /// A folder inside the project is stored relative to it, so that the project can move.
+    pub fn add(&mut self, agent: Agent) {
+        let inside = agent.cwd.strip_prefix(&self.project).map(|it| Path::new(".").join(it).components().collect());
+        self.agents.push(Agent { cwd: inside.unwrap_or(agent.cwd.clone()), ..agent });
+    }
+
+    pub fn folder(&self, typed: &Path) -> PathBuf {
+        locate::expand_home(&self.project).join(locate::expand_home(typed)).components().collect()
     }
 
     pub fn has(&self, id: &AgentId) -> bool {

@@ -50,7 +50,7 @@ impl Repeats {
         let bytes = fs::read(&path).unwrap_or_default();
         let all = bytes.as_chunks::<8>().0;
         let kept = &all[all.len().saturating_sub(REMEMBERED)..];
-        if all.len() >= 2 * REMEMBERED || bytes.len() % 8 != 0 {
+        if all.len() >= 2 * REMEMBERED || !bytes.len().is_multiple_of(8) {
             // If this fails, the file is only longer than it need be.
             let _ = files::replace(&path, kept.as_flattened());
         }

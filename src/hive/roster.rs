@@ -26,7 +26,7 @@ impl Hive {
             let (roles, file) = (text::list(&self.office.roles), self.layout.role(&role));
             return Err(format!("there is no role {role}; use one of {roles}, or write {}", file.display()).into());
         }
-        let cwd = registry.project.join(locate::expand_home(hire.cwd.as_deref().unwrap_or(Path::new(""))));
+        let cwd = registry.folder(hire.cwd.as_deref().unwrap_or(Path::new("")));
         let Some(cwd) = fs::canonicalize(&cwd).ok().filter(|cwd| cwd.is_dir() && cwd.to_str().is_some()) else {
             return Err(format!("the working folder {} does not exist or is no folder", cwd.display()).into());
         };
@@ -64,7 +64,7 @@ impl Hive {
     }
 
     pub fn hire(&mut self, agent: Agent) -> Result<()> {
-        self.edit_registry(|registry| registry.agents.push(agent))
+        self.edit_registry(|registry| registry.add(agent))
     }
 
     /// The agent's folder stays, with its memory and mail.
@@ -77,20 +77,23 @@ impl Hive {
         })
     }
 
-    /// Follows the project to its new path, if the old one is gone.
-    pub(super) fn follow_project(&mut self, project: &Path) -> Result<()> {
-        let mut registry = self.registry.value().clone();
-        if !registry.project.is_dir() {
-            let old = std::mem::replace(&mut registry.project, project.to_owned());
-            for agent in &mut registry.agents {
-                if let Ok(inside) = agent.cwd.strip_prefix(&old) {
-                    agent.cwd = project.components().chain(inside.components()).collect::<PathBuf>();
-                }
+    /// Follows the project if it was renamed to `here`. Any other folder is not it: a drive may only be unmounted.
+    pub(super) fn follow_project(&mut self, here: &Path) -> Result<PathBuf> {
+        let mut project = self.registry.value().folder(Path::new(""));
+        if !project.is_dir() {
+            if !locate::was_renamed_to(&self.layout, here) {
+                let (project, registry) = (project.display(), self.layout.registry());
+                return Err(format!(
+                    "the project {project} is missing; if it moved, set \"project\" in {}",
+                    registry.display()
+                )
+                .into());
             }
-            self.registry.save(registry)?;
-            self.notice(format!("the project moved from {} to {}", old.display(), project.display()));
+            self.registry.save(Registry { project: here.to_owned(), ..self.registry.value().clone() })?;
+            self.notice(format!("the project moved from {} to {}", project.display(), here.display()));
+            project = here.to_owned();
         }
-        locate::remember(&self.layout, &self.registry.value().project)
+        locate::remember(&self.layout, &project).map(|()| project)
     }
 
     pub(super) fn reload_registry(&mut self) {
@@ -123,7 +126,8 @@ impl Hive {
         for id in &gone {
             self.see_off(id);
         }
-        for agent in registry.present() {
+        for stored in registry.present() {
+            let agent = &Agent { cwd: registry.folder(&stored.cwd), ..stored.clone() };
             let change = match self.office.member(&agent.id) {
                 Some(member) if member.agent == *agent => continue,
                 Some(_) => Change::AgentChanged { agent: agent.clone() },
@@ -133,7 +137,7 @@ impl Hive {
             self.emit(change);
             self.sync_inbox(&(&agent.id).into());
         }
-        if !gone.is_empty() {
+        if !gone.is_empty() || self.ledger.problem().is_some() {
             self.tend_ledger();
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::{
 
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::{Layout, mailbox, router};
+use super::{Layout, mailbox, outbox};
 use crate::model::{AgentId, MessageId, Party};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,7 +82,7 @@ fn classify(root: &Path, path: &Path) -> Option<Seen> {
     let parts: Vec<_> = path.strip_prefix(root).ok()?.iter().map(|part| part.to_str().unwrap_or_default()).collect();
     let edit = match parts.as_slice() {
         ["agents", agent, "outbox", _] => {
-            let name = path.file_name().filter(|name| !router::is_temporary(name))?;
+            let name = path.file_name().filter(|name| !outbox::is_temporary(name))?;
             return Some(Seen::Outgoing(agent.parse().ok()?, name.to_owned()));
         }
         ["agents", agent, "outbox"] => return Some(Seen::Outbox(agent.parse().ok()?)),

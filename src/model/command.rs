@@ -68,7 +68,7 @@ impl Command {
     }
 }
 
-/// The variables of the shell that asked, so that a new process sees what was exported there. Never stored.
+/// The variables of the shell that asked, so that a new process sees what was exported there. Never in the hive.
 #[derive(Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct Environment(pub Vec<(OsString, OsString)>);
 

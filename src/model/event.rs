@@ -47,10 +47,12 @@ pub enum Change {
         agent: AgentId,
         pid: Option<u32>,
     },
+    /// `mid_turn` says that ending its process now would cut work short.
     Status {
         agent: AgentId,
         status: Status,
         detail: String,
+        mid_turn: bool,
     },
     Subagents {
         agent: AgentId,

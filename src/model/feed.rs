@@ -27,10 +27,10 @@ impl Change {
                 format!("{} is now {} at seat {}", agent.name, agent.role, text::list(&agent.seat))
             }
             Self::Dismissed { agent } => format!("{} was dismissed", name(agent)),
-            Self::Status { agent, status, detail } if detail.is_empty() => {
+            Self::Status { agent, status, detail, .. } if detail.is_empty() => {
                 format!("{}: {}", name(agent), status.label())
             }
-            Self::Status { agent, status, detail } => format!("{}: {} ({detail})", name(agent), status.label()),
+            Self::Status { agent, status, detail, .. } => format!("{}: {} ({detail})", name(agent), status.label()),
             Self::Delivered { mail } => {
                 let to = match mail.to.as_slice() {
                     many if many.len() > 3 => format!("{} recipients", many.len()),

@@ -17,6 +17,7 @@ pub struct Request {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "nearly all updates are events, so a box would only add an allocation")]
 pub enum Update {
     Event(Event),
     Frame(Frame),

@@ -64,6 +64,7 @@ pub struct Member {
     pub agent: Agent,
     pub status: Status,
     pub detail: String,
+    pub mid_turn: bool,
     /// When the status last changed.
     pub since: Timestamp,
     pub process: Option<Process>,
@@ -132,11 +133,11 @@ impl Office {
             Change::Process { agent, pid } => {
                 self.update(agent, |member| member.process = pid.map(|pid| Process { pid, started: at }));
             }
-            Change::Status { agent, status, detail } => self.update(agent, |member| {
+            Change::Status { agent, status, detail, mid_turn } => self.update(agent, |member| {
                 if member.status != *status {
                     member.since = at;
                 }
-                (member.status, member.detail) = (*status, detail.clone());
+                (member.status, member.detail, member.mid_turn) = (*status, detail.clone(), *mid_turn);
             }),
             Change::Subagents { agent, count } => self.update(agent, |member| member.subagents = *count),
             Change::Held { agent, reason } => self.update(agent, |member| member.hold.clone_from(reason)),
@@ -289,6 +290,6 @@ impl Office {
 impl Member {
     fn new(agent: Agent, at: Timestamp) -> Self {
         let (status, detail) = (Status::Stopped, String::new());
-        Self { agent, status, detail, since: at, process: None, subagents: 0, unread: 0, hold: None }
+        Self { agent, status, detail, mid_turn: false, since: at, process: None, subagents: 0, unread: 0, hold: None }
     }
 }

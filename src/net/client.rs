@@ -4,25 +4,26 @@ use std::{
     io::{self, BufRead, BufReader, Write},
     net::Shutdown,
     thread,
+    time::Duration,
 };
 
 use super::{PROTOCOL, endpoint, relay};
 use crate::{hive::Layout, model::Link};
 
+pub const PATIENCE: Duration = Duration::from_secs(10);
+
 /// Nothing, if no office answers.
 pub fn connect(layout: &Layout) -> io::Result<Option<Link>> {
-    let Ok(mut socket) = endpoint::connect(layout) else { return Ok(None) };
+    // A copy of a running office's hive names that office's socket, but nobody holds its lock.
+    let (Ok(mut socket), Some(pid)) = (endpoint::connect(layout), endpoint::holder(layout)) else { return Ok(None) };
     let mut lines = BufReader::new(socket.try_clone()?).lines();
-    let greeted = socket.write_all(relay::greeting(&["link"]).as_bytes());
-    let (Ok(()), Some(Ok(hello))) = (greeted, lines.next()) else { return Ok(None) };
-    match hello.split_once(' ') {
-        Some((PROTOCOL, _)) => {}
-        other => {
-            let pid = other.map_or("?", |(_, pid)| pid);
-            return Err(io::Error::other(format!(
-                "the running office is of another version of Hivefloor; stop it with `kill {pid}`, and start it again"
-            )));
-        }
+    let advise = |problem| io::Error::other(format!("the office (pid {pid}) {problem}; `hivefloor stop` ends it"));
+    socket.set_read_timeout(Some(PATIENCE))?;
+    match socket.write_all(relay::greeting(&["link"]).as_bytes()).map(|()| lines.next()) {
+        Ok(Some(Ok(protocol))) if protocol == PROTOCOL => socket.set_read_timeout(None)?,
+        Ok(Some(Ok(_))) => return Err(advise("is of another version of Hivefloor")),
+        Ok(Some(Err(error))) if error.kind() == io::ErrorKind::WouldBlock => return Err(advise("does not answer")),
+        _ => return Ok(None),
     }
 
     let (link, requests, updates) = Link::pair();

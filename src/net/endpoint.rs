@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Permissions, TryLockError},
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, Write},
     os::unix::{
         fs::{MetadataExt, PermissionsExt, symlink},
         net::{UnixListener, UnixStream},
@@ -28,12 +28,22 @@ pub struct Endpoint {
 
 /// Takes the hive's lock, unless an office has it. The system releases it however its holder ends.
 pub fn lock(layout: &Layout) -> io::Result<Option<File>> {
-    let file = File::options().create(true).append(true).open(layout.local().join("office.lock"))?;
+    let file = File::options().create(true).append(true).open(lock_file(layout))?;
     match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
+        Ok(()) => file.set_len(0).map(|()| Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
     }
+}
+
+/// The process id of the office that holds the lock, if one does. It is zero until that office has its socket.
+pub fn holder(layout: &Layout) -> Option<u32> {
+    matches!(lock(layout), Ok(None))
+        .then(|| fs::read_to_string(lock_file(layout)).ok().and_then(|it| it.parse().ok()).unwrap_or(0))
+}
+
+fn lock_file(layout: &Layout) -> PathBuf {
+    layout.local().join("office.lock")
 }
 
 pub fn connect(layout: &Layout) -> io::Result<UnixStream> {
@@ -63,6 +73,7 @@ impl Endpoint {
                 fs::remove_dir_all(left_by_a_crash)?;
             }
         }
+        write!(&lock, "{}", std::process::id())?;
         let private = Permissions::from_mode(0o700);
         let socket_dir = tempfile::Builder::new().prefix(SOCKET_PREFIX).permissions(private).tempdir_in(SOCKET_HOME)?;
         let endpoint = Self { layout: layout.clone(), socket_dir, _lock: lock };

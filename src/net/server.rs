@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::{PROTOCOL, mcp, relay};
-use crate::model::{Frame, Request, Update};
+use crate::model::{Frame, MessageId, Request, Update};
 
 const MAX_GREETING: u64 = 4096;
 /// Of a hook's payload, which can hold a whole file, and of one request.
@@ -20,13 +20,29 @@ const MAX_PAYLOAD: u64 = 64 << 20;
 /// A client that falls this many writes behind is cut off, so that it cannot fill the office's memory.
 const MAX_BACKLOG: usize = 20_000;
 
-pub type Answerer = oneshot::Sender<Result<String, String>>;
+pub type Answerer<T> = oneshot::Sender<Result<T, String>>;
 pub type Inbound = mpsc::UnboundedSender<Incoming>;
 
 /// `run` is the caller's `HIVEFLOOR_RUN`.
 pub enum Incoming {
-    Hook { run: String, event: String, doorbell: Option<PathBuf>, payload: Vec<u8>, answer: Answerer },
-    Tool { run: String, call: mcp::Call, answer: Answerer },
+    Hook {
+        run: String,
+        event: String,
+        doorbell: Option<PathBuf>,
+        payload: Vec<u8>,
+        answer: Answerer<(String, Vec<MessageId>)>,
+    },
+    /// Whether a hook's reply that held this mail reached the relay. It comes before that agent's next hook.
+    Replied {
+        run: String,
+        mail: Vec<MessageId>,
+        has_arrived: bool,
+    },
+    Tool {
+        run: String,
+        call: mcp::Call,
+        answer: Answerer<String>,
+    },
     Joined(ClientId, Client),
     Request(ClientId, Request),
     Left(ClientId),
@@ -96,13 +112,18 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Res
                     (run.into(), event.into(), (!doorbell.is_empty()).then(|| doorbell.into()));
                 ask(&inbound, |answer| Incoming::Hook { run, event, doorbell, payload, answer }).await
             };
-            let (verdict, text) =
-                outcome.map_or_else(|reason| (relay::REFUSED, reason), |reply| (relay::ACCEPTED, reply));
-            writer.write_all(&[&[verdict], text.as_bytes()].concat()).await
+            let (verdict, (text, mail)) =
+                outcome.map_or_else(|reason| (relay::REFUSED, (reason, Vec::new())), |reply| (relay::ACCEPTED, reply));
+            // A write to a relay that has timed out or been killed fails at once.
+            let written = writer.write_all(&[&[verdict], text.as_bytes()].concat()).await;
+            if !mail.is_empty() {
+                let _ = inbound.send(Incoming::Replied { run: run.into(), mail, has_arrived: written.is_ok() });
+            }
+            written
         }
         [run, "mcp"] => mcp::serve(run.to_owned(), inbound, reader, writer).await,
         [run, "link"] => {
-            writer.write_all(format!("{PROTOCOL} {}\n", std::process::id()).as_bytes()).await?;
+            writer.write_all(format!("{PROTOCOL}\n").as_bytes()).await?;
             let ((lines, queued), (frames, framed)) = (mpsc::channel(MAX_BACKLOG), mpsc::channel(1));
             let cut_off = Arc::new(Notify::new());
             let _ =
@@ -119,7 +140,7 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Res
     }
 }
 
-pub(super) async fn ask(inbound: &Inbound, question: impl FnOnce(Answerer) -> Incoming) -> Result<String, String> {
+pub(super) async fn ask<T>(inbound: &Inbound, question: impl FnOnce(Answerer<T>) -> Incoming) -> Result<T, String> {
     let (answerer, answer) = oneshot::channel();
     let _ = inbound.send(question(answerer));
     answer.await.unwrap_or_else(|_| Err("the office is closing".to_owned()))

@@ -32,9 +32,8 @@ impl Runtime {
             if let Err(error) = crash::stop_wanting(self.hive.layout()) {
                 self.hive.notice(format!("the next client may take this stop for a crash: {error}"));
             }
-            let in_turn =
-                self.desks.iter().filter(|(_, desk)| desk.run.as_ref().is_some_and(|run| run.session.is_in_turn()));
-            let interrupted = in_turn.map(|(id, _)| id.clone()).collect();
+            let members = self.hive.office().members.iter();
+            let interrupted = members.filter(|member| member.mid_turn).map(|member| member.agent.id.clone()).collect();
             let (askers, forced, pids) = Default::default();
             self.closing = Some(Closing { stage: Stage::SavingNotes, askers, interrupted, forced, pids });
             self.hive.emit(Change::Closing);
@@ -56,7 +55,11 @@ impl Runtime {
         let runs = || self.desks.iter().filter_map(|(id, desk)| Some((id, desk.run.as_ref()?.process)));
         (closing.stage, closing.forced) = (Stage::EndingProcesses, at_work);
         closing.pids = runs().map(|(id, process)| (process.pid, id.clone())).collect();
-        let targets = Targets { mark: crash::mark(&self.token), leaders: runs().map(|(_, process)| process).collect() };
+        let targets = Targets {
+            mark: crash::mark(&self.token),
+            leaders: runs().map(|(_, process)| process).collect(),
+            orphaned: None,
+        };
         let signals = self.signals.clone();
         tokio::task::spawn_blocking(move || drop(signals.send(Signal::AllReaped(reap::end(&targets, KILL_AFTER)))));
     }

@@ -6,7 +6,6 @@ use tokio::task::AbortHandle;
 
 use super::{Runtime, processes::Desk};
 use crate::{
-    agents::typing::DraftGuard,
     hive::now,
     model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
     net::server::{self, Client, ClientId},
@@ -88,12 +87,7 @@ impl Runtime {
             }
 
             Command::MarkRead(mail) => self.hive.mark_read(&Party::Human, &mail)?,
-            Command::Wake { agent } => {
-                let run = self.desk(&agent)?.run.as_mut().ok_or("it is not running; restart it")?;
-                run.courier.release();
-                run.draft = DraftGuard::default();
-                self.review(&agent);
-            }
+            Command::Wake { agent } => self.force_wake(&agent)?,
             Command::Input { agent, bytes } => {
                 let Desk { screen, run, .. } = self.desk(&agent)?;
                 let run = run.as_mut().ok_or("it is not running; restart it")?;

@@ -1,13 +1,19 @@
 //! Tells a crash from a stop, and ends what a crashed office left running.
 
-use std::{fs, io, path::PathBuf, time::Duration};
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    os::unix::fs::OpenOptionsExt,
+    path::PathBuf,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 
 use crate::{
     agents::reap::{self, Targets},
     hive::{Layout, log},
-    model::AgentId,
+    model::{AgentId, Environment},
     net::{endpoint, relay::var},
 };
 
@@ -17,23 +23,27 @@ fn token_file(layout: &Layout) -> PathBuf {
 }
 
 /// Exists from a start until the human asks for a stop.
-fn wanted_file(layout: &Layout) -> PathBuf {
+fn wanted_dir(layout: &Layout) -> PathBuf {
     layout.local().join("wanted")
 }
 
 /// For a hive whose office does not answer: whether it was meant to be running.
 pub fn has_crashed(layout: &Layout) -> bool {
-    wanted_file(layout).exists()
+    wanted_dir(layout).exists()
 }
 
 /// If the last run did not finish, ends its processes and returns the agents that were mid-turn.
 pub fn clear_up(layout: &Layout) -> Result<Option<Vec<AgentId>>> {
     let Ok(token) = fs::read_to_string(token_file(layout)) else { return Ok(None) };
+    // In a copy of a running office's hive, the token is that office's.
+    if endpoint::connect(layout).is_ok() {
+        return Ok(None);
+    }
     let members = log::read(layout)?.members;
     let leaders = members.iter().filter_map(|member| member.process).collect();
     // They lost their terminals when the office died, so there is little to wait for.
-    reap::end(&Targets { mark: mark(&token), leaders }, Duration::from_millis(300));
-    Ok(Some(members.into_iter().filter(|member| member.status.is_working()).map(|member| member.agent.id).collect()))
+    reap::end(&Targets { mark: mark(&token), leaders, orphaned: None }, Duration::from_millis(300));
+    Ok(Some(members.into_iter().filter(|member| member.mid_turn).map(|member| member.agent.id).collect()))
 }
 
 /// What `stop` does for an office that crashed: nothing revives it, and nothing of it keeps running.
@@ -49,7 +59,7 @@ pub fn lay_to_rest(layout: &Layout) -> Result<()> {
 /// Returns the new run's token.
 pub fn begin_run(layout: &Layout, is_demo: bool) -> Result<String> {
     let token = format!("{:016x}", fastrand::u64(..));
-    let wanted = || if is_demo { Ok(()) } else { fs::write(wanted_file(layout), "") };
+    let wanted = || if is_demo { Ok(()) } else { fs::create_dir_all(wanted_dir(layout)) };
     fs::write(token_file(layout), &token)
         .and_then(|()| wanted())
         .with_context(|| layout.local().display().to_string())?;
@@ -57,7 +67,23 @@ pub fn begin_run(layout: &Layout, is_demo: bool) -> Result<String> {
 }
 
 pub fn stop_wanting(layout: &Layout) -> io::Result<()> {
-    if has_crashed(layout) { fs::remove_file(wanted_file(layout)) } else { Ok(()) }
+    if has_crashed(layout) { fs::remove_dir_all(wanted_dir(layout)) } else { Ok(()) }
+}
+
+/// A revival must not change whose key pays, so the variables of the office and of each agent are kept until a stop.
+pub fn keep_environment(layout: &Layout, agent: Option<&AgentId>, env: &Environment) {
+    let file =
+        File::options().write(true).create(true).truncate(true).mode(0o600).open(environment_file(layout, agent));
+    // A demo has no such folder. On a full disk, a revival falls back on the variables of whoever causes it.
+    let _ = file.and_then(|mut file| file.write_all(&serde_json::to_vec(env)?));
+}
+
+pub fn kept_environment(layout: &Layout, agent: Option<&AgentId>) -> Option<Environment> {
+    serde_json::from_slice(&fs::read(environment_file(layout, agent)).ok()?).ok()
+}
+
+fn environment_file(layout: &Layout, agent: Option<&AgentId>) -> PathBuf {
+    wanted_dir(layout).join(format!("{}.json", agent.map_or("office", AgentId::as_str)))
 }
 
 pub fn end_run(layout: &Layout) -> io::Result<()> {

@@ -13,7 +13,7 @@ use crate::{
         courier::DOORBELL,
         hook::{Hook, HookEvent, Reply},
     },
-    model::{AgentId, Party, Provider, Urgency, text},
+    model::{AgentId, MessageId, Party, Provider, Urgency, text},
     net::mcp::Call,
 };
 
@@ -45,13 +45,13 @@ impl Runtime {
         event: &str,
         doorbell: Option<PathBuf>,
         payload: &[u8],
-    ) -> Result<String, String> {
+    ) -> Result<(String, Vec<MessageId>), String> {
         let agent = self.caller(run)?;
         let parsed = Hook::parse(event, payload).inspect_err(|problem| {
             let name = self.hive.office().agent_name(&agent);
             self.hive.notice(format!("{name}: {problem}"));
         });
-        let (Some(hook), Some(run)) = (parsed?, self.run_of(&agent)) else { return Ok(String::new()) };
+        let (Some(hook), Some(run)) = (parsed?, self.run_of(&agent)) else { return Ok(Default::default()) };
         let was_in_turn = run.session.is_in_turn();
         run.session.hear(&hook);
         run.last_sign = Instant::now();
@@ -62,7 +62,16 @@ impl Runtime {
         if hook.event != HookEvent::SessionEnd {
             self.confirm_hire(&agent);
         }
-        Ok(reply.render(hook.event))
+        let mail = reply.mail().to_vec();
+        Ok((reply.render(hook.event), mail))
+    }
+
+    pub(super) fn on_replied(&mut self, run: &str, mail: &[MessageId], has_arrived: bool) {
+        let Ok(agent) = self.caller(run) else { return };
+        if let Some(run) = self.run_of(&agent) {
+            run.courier.replied(mail, has_arrived);
+        }
+        self.review(&agent);
     }
 
     fn caller(&self, token: &str) -> Result<AgentId, String> {
@@ -91,8 +100,8 @@ impl Runtime {
                 if hook.payload.source.as_deref() == Some("clear") {
                     self.note_session(id, None);
                 }
-                let text = self.hive.situation(&self.hive.office().member(id)?.agent);
-                Some(Reply::Context { text, shown: None })
+                self.chase_later(id, Duration::ZERO);
+                Some(Reply::context(self.hive.situation(&self.hive.office().member(id)?.agent)))
             }
             HookEvent::Prompt => {
                 run.courier.answered();
@@ -101,7 +110,7 @@ impl Runtime {
                 // Text that is queued mid-turn fires this hook long before the model reads it, so it carries no mail.
                 let reply = if was_in_turn { None } else { self.hand_over(id, Urgency::Quiet) };
                 let is_ring = hook.payload.prompt.as_deref().is_some_and(|prompt| prompt.starts_with(DOORBELL));
-                if is_ring && !matches!(reply, Some(Reply::Context { shown: Some(_), .. })) {
+                if is_ring && reply.as_ref().is_none_or(|reply| reply.mail().is_empty()) {
                     if !was_in_turn {
                         let run = self.run_of(id)?;
                         run.session.end_turn();
@@ -119,7 +128,7 @@ impl Runtime {
             HookEvent::PostTool | HookEvent::ToolFailure if run.provider == Provider::Claude => None,
             HookEvent::PostTool | HookEvent::ToolFailure | HookEvent::ToolBatch => {
                 if self.closing.is_some() {
-                    return Some(Reply::Context { text: CLOSING_NOTE.to_owned(), shown: None });
+                    return Some(Reply::context(CLOSING_NOTE.to_owned()));
                 }
                 self.has_unoffered(id, Urgency::Urgent).then(|| self.hand_over(id, Urgency::Urgent))?
             }
@@ -127,6 +136,7 @@ impl Runtime {
                 // Past the cap the CLI would drop the mail unseen. The turn ends instead, and a ring starts the next.
                 let may_go_on = run.session.continuations() + 1 < claude::CONTINUATION_CAP && self.closing.is_none();
                 run.last_words = hook.payload.last_assistant_message.clone().unwrap_or_default();
+                self.desks.get_mut(id)?.crashes = 0;
                 self.take_receipt(id);
                 self.scan_outbox(id);
                 if may_go_on && self.has_unoffered(id, Urgency::Normal) {
@@ -141,6 +151,11 @@ impl Runtime {
                 self.ask_to_go_on(id, "The API failed");
                 None
             }
+            // An idle notice has ended a turn that gave no Stop, and so no receipt.
+            HookEvent::Notification if was_in_turn && !run.session.is_in_turn() => {
+                run.courier.failed(Instant::now());
+                None
+            }
             HookEvent::Interrupt => {
                 run.courier.interrupted();
                 None
@@ -149,9 +164,11 @@ impl Runtime {
         }
     }
 
-    fn has_unoffered(&self, id: &AgentId, least: Urgency) -> bool {
-        let Some(run) = self.desks.get(id).and_then(|desk| desk.run.as_ref()) else { return false };
-        self.hive.unread(&id.into()).any(|(mail, urgency)| urgency >= least && !run.courier.is_offered(mail))
+    pub(super) fn has_unoffered(&self, id: &AgentId, least: Urgency) -> bool {
+        let run = self.desks.get(id).and_then(|desk| desk.run.as_ref());
+        self.hive
+            .unread(&id.into())
+            .any(|(mail, urgency)| urgency >= least && run.is_none_or(|run| !run.courier.is_offered(mail)))
     }
 
     /// As much unread mail as fits, oldest first, and then whatever has changed about the agent or the team.
@@ -160,9 +177,9 @@ impl Runtime {
         let run = self.desks.get_mut(id)?.run.as_mut()?;
         let (mut text, mut shown, mut ids) = (String::new(), Vec::new(), Vec::new());
         let offered_before = hive.layout().mailbox(&party).cursor().offered;
-        for (mail, _) in
-            hive.unread(&party).filter(|(mail, urgency)| *urgency >= least && !run.courier.is_offered(*mail))
-        {
+        let due = || hive.unread(&party).filter(|(mail, urgency)| *urgency >= least && !run.courier.is_offered(*mail));
+        // Announcements go last, so that a pile of them cannot cost turns by holding up what the agent was woken for.
+        for (mail, _) in due().filter(|it| it.1 > Urgency::Quiet).chain(due().filter(|it| it.1 == Urgency::Quiet)) {
             let room = CONTEXT_BYTES.saturating_sub(text.len());
             if room < SMALLEST_SHARE {
                 break;
@@ -186,7 +203,7 @@ impl Runtime {
             let _ = self.hive.mark_offered(&party, &ids);
         }
         let shown = (!ids.is_empty()).then(|| text::line(&shown.join("; "), 300));
-        (!text.is_empty()).then(|| Reply::Context { text: text.trim_start().to_owned(), shown })
+        (!text.is_empty()).then(|| Reply::Context { text: text.trim_start().to_owned(), shown, mail: ids })
     }
 
     fn take_receipt(&mut self, id: &AgentId) {
@@ -194,9 +211,10 @@ impl Runtime {
             return;
         };
         let failure = self.hive.mark_read(&id.into(), &seen).err();
-        if failure.is_some() {
-            // They stay offered, or each Stop would hand them over again at the price of a request.
-            self.run_of(id).map(|run| run.courier.offer(&seen));
+        if let Some(run) = self.run_of(id).filter(|_| failure.is_some()) {
+            // They stay offered until the next receipt, or each Stop would hand them over at the price of a request.
+            run.courier.offer(&seen);
+            run.courier.replied(&seen, true);
         }
         self.hive.set_fault(&format!("the inbox of {id}"), failure.map(String::from));
     }

@@ -6,6 +6,7 @@
 mod closing;
 mod commands;
 mod crash;
+mod exits;
 mod hooks;
 mod processes;
 mod timers;
@@ -18,7 +19,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-pub use crash::{has_crashed, lay_to_rest};
+pub use crash::{has_crashed, kept_environment, lay_to_rest};
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::{
     signal::unix::{SignalKind, signal},
@@ -59,6 +60,8 @@ pub struct Options {
     pub manager: bool,
     /// A demo hires scripted agents, and is not revived after a crash.
     pub demo: bool,
+    /// Nobody asked for this start, so agents get the variables that they had, and not this process's.
+    pub revived: bool,
 }
 
 pub enum Ended {
@@ -177,7 +180,11 @@ impl Runtime {
             runtime.hive.hire(manager)?;
         }
         let present: Vec<_> = runtime.hive.office().members.iter().map(|member| member.agent.id.clone()).collect();
-        present.iter().for_each(|agent| runtime.seat(agent, launch::own_environment()));
+        crash::keep_environment(layout, None, &launch::own_environment());
+        for agent in &present {
+            let kept = options.revived.then(|| crash::kept_environment(layout, Some(agent))).flatten();
+            runtime.seat(agent, kept.unwrap_or_else(launch::own_environment));
+        }
         runtime.flush();
         Ok((runtime, Channels { incoming, signals, seen }))
     }
@@ -215,6 +222,7 @@ impl Runtime {
             Incoming::Hook { run, event, doorbell, payload, answer } => {
                 drop(answer.send(self.on_hook(&run, &event, doorbell, &payload)));
             }
+            Incoming::Replied { run, mail, has_arrived } => self.on_replied(&run, &mail, has_arrived),
             Incoming::Tool { run, call, answer } => drop(answer.send(self.on_tool(&run, call))),
             Incoming::Joined(id, client) => self.join(id, client),
             Incoming::Request(id, request) => self.on_request(id, request),
@@ -249,7 +257,8 @@ impl Runtime {
             Timer::LastExits => {}
             Timer::Survived(agent) => self.confirm_hire(&agent),
             Timer::HooksDue(agent) => self.on_hooks_due(&agent),
-            Timer::Relaunch(agent) => self.launch(&agent),
+            // What the crashed process started must not run on beside what the new one will.
+            Timer::Relaunch(agent) => self.end_run(&agent, true),
             Timer::Ring(agent) => self.review(&agent),
             Timer::Silence(agent) => self.on_silence(&agent),
             Timer::TurnOver(agent) => self.on_turn_over(&agent),

@@ -1,4 +1,4 @@
-//! The life of an agent's process: launch, exit, restart. Every way in and every way out passes through here.
+//! Launching and ending an agent's process. Every caller does so through here.
 
 use std::{
     fs,
@@ -14,14 +14,14 @@ use crate::{
         claude,
         courier::Courier,
         launch::Launch,
-        pty::{Exit, Pty},
+        pty::Pty,
         reap::{self, Targets},
         screen::Screen,
         session::Session,
         typing::DraftGuard,
     },
     hive::{locate, now},
-    model::{Agent, AgentId, Answer, Change, Environment, Party, Process, Provider, Status, text},
+    model::{Agent, AgentId, Answer, Change, Environment, Process, Provider, Status},
     net::relay::var,
 };
 
@@ -29,9 +29,6 @@ use crate::{
 pub const HOOKS_DUE: Duration = Duration::from_secs(15);
 /// Between asking processes to end and killing them.
 pub const KILL_AFTER: Duration = Duration::from_secs(3);
-const MAX_RESTARTS: u32 = 4;
-/// A run this long is healthy, and earlier crashes are forgotten.
-const STEADY: Duration = Duration::from_secs(300);
 /// The runtime hears of a busy terminal this often.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -41,15 +38,17 @@ pub struct Desk {
     /// Those who wait to hear how the launch went, or that the process is gone.
     waiting: Vec<Asker>,
     /// The hire is undone if the process dies at once.
-    is_on_trial: bool,
+    pub is_on_trial: bool,
     /// What follows once its processes are gone.
-    ending: Option<Ending>,
+    pub ending: Option<Ending>,
     env: Environment,
-    crashes: u32,
+    pub crashes: u32,
+    /// The process that has just crashed, until its replacement is due.
+    pub crashed: Option<u32>,
     looker: AbortHandle,
 }
 
-struct Ending {
+pub struct Ending {
     then_launch: bool,
     is_reaped: bool,
 }
@@ -70,7 +69,7 @@ pub struct Run {
     pub last_words: String,
     /// Of its last hook or output.
     pub last_sign: Instant,
-    started: Instant,
+    pub started: Instant,
 }
 
 impl Drop for Desk {
@@ -89,6 +88,7 @@ impl Runtime {
         if self.desks.contains_key(agent) || self.hive.office().member(agent).is_none() {
             return;
         }
+        crash::keep_environment(self.hive.layout(), Some(agent), &env);
         let screen = Screen::new(agent.clone());
         let (mut changes, signals, id) = (screen.changes(), self.signals.clone(), agent.clone());
         let looker = tokio::spawn(async move {
@@ -97,8 +97,17 @@ impl Runtime {
             }
         });
         let looker = looker.abort_handle();
-        let desk =
-            Desk { screen, run: None, waiting: Vec::new(), is_on_trial: false, ending: None, env, crashes: 0, looker };
+        let desk = Desk {
+            screen,
+            run: None,
+            waiting: Vec::new(),
+            is_on_trial: false,
+            ending: None,
+            env,
+            crashes: 0,
+            crashed: None,
+            looker,
+        };
         self.desks.insert(agent.clone(), desk);
         self.watch(agent);
         self.launch(agent);
@@ -132,10 +141,11 @@ impl Runtime {
         self.program_of(&member.agent, &env)?;
         self.confirm_hire(agent);
         let desk = self.desks.get_mut(agent).ok_or("the agent has no desk")?;
+        crash::keep_environment(self.hive.layout(), Some(agent), &env);
         (desk.env, desk.crashes) = (env, 0);
         desk.waiting.push(asker);
         self.end_run(agent, true);
-        if member.status.is_working() {
+        if member.mid_turn {
             self.ask_to_go_on(agent, "You were restarted");
         }
         Ok(())
@@ -164,7 +174,7 @@ impl Runtime {
                 self.desks.get_mut(id).map(|desk| desk.run.insert(run));
                 self.timers.set(Timer::HooksDue(id.clone()), HOOKS_DUE);
             }
-            Err(problem) => self.set_status(id, Status::Exited, problem),
+            Err(problem) => self.give_up(id, problem, ""),
         }
         self.review(id);
     }
@@ -236,7 +246,7 @@ impl Runtime {
     }
 
     /// Ends the agent's process and all that it started.
-    fn end_run(&mut self, agent: &AgentId, then_launch: bool) {
+    pub(super) fn end_run(&mut self, agent: &AgentId, then_launch: bool) {
         self.timers.cancel(&Timer::Relaunch(agent.clone()));
         let Some(desk) = self.desks.get_mut(agent) else { return };
         if let Some(ending) = &mut desk.ending {
@@ -245,7 +255,8 @@ impl Runtime {
         }
         desk.ending = Some(Ending { then_launch, is_reaped: false });
         let leaders = desk.run.iter().map(|run| run.process).collect();
-        let targets = Targets { mark: crash::mark(&format!("{}.{agent}", self.token)), leaders };
+        let targets =
+            Targets { mark: crash::mark(&format!("{}.{agent}", self.token)), leaders, orphaned: desk.crashed.take() };
         let (signals, agent) = (self.signals.clone(), agent.clone());
         tokio::task::spawn_blocking(move || {
             reap::end(&targets, KILL_AFTER);
@@ -261,7 +272,7 @@ impl Runtime {
     }
 
     /// Goes on once both the terminal and the search for stragglers have reported the end.
-    fn conclude(&mut self, agent: &AgentId) {
+    pub(super) fn conclude(&mut self, agent: &AgentId) {
         let desk = self.desks.get_mut(agent).filter(|desk| desk.run.is_none());
         let Some(ending) = desk.and_then(|desk| desk.ending.take_if(|ending| ending.is_reaped)) else { return };
         self.answer_waiting(agent, &Ok(Answer::Done));
@@ -273,86 +284,23 @@ impl Runtime {
         }
     }
 
-    pub(super) fn on_exit(&mut self, id: &AgentId, exit: Exit) {
-        self.scan_outbox(id);
-        let Some(desk) = self.desks.get_mut(id) else { return };
-        let Some(run) = desk.run.take() else { return };
-        let (screen, last_screen) = (desk.screen.text(), self.hive.layout().last_screen(id));
-        // It is only for the human to look at later.
-        let _ = fs::create_dir_all(self.hive.layout().agent_local(id)).and_then(|()| fs::write(last_screen, &screen));
-        let (is_on_trial, is_expected) = (desk.is_on_trial, desk.ending.is_some() || self.closing.is_some());
-        desk.crashes = if run.started.elapsed() > STEADY { 1 } else { desk.crashes + 1 };
-        let crashes = desk.crashes;
-        self.hive.emit(Change::Process { agent: id.clone(), pid: None });
-        let name = self.hive.office().agent_name(id).to_owned();
-
-        match exit {
-            _ if is_expected => self.set_status(id, Status::Stopped, String::new()),
-            Exit::Clean => self.set_status(id, Status::Exited, "it ended by itself; restart it to go on".to_owned()),
-            Exit::Failed(how) if is_on_trial => {
-                let output = if screen.is_empty() {
-                    " and printed nothing".to_owned()
-                } else {
-                    format!(". It printed:\n{screen}")
-                };
-                self.answer_waiting(
-                    id,
-                    &Err(format!("{name} was not hired, because its program ended at once ({how}){output}")),
-                );
-                if let Err(error) = self.hive.dismiss(id) {
-                    self.set_status(id, Status::Exited, error.to_string());
-                }
-            }
-            // The human said no to the folder, most likely. Starting again would only ask again.
-            Exit::Failed(how) if !run.session.is_hooked() && run.session.is_asking() => {
-                self.set_status(id, Status::Exited, format!("it ended at a dialog ({how}); restart it to go on"));
-            }
-            Exit::Failed(_) if !run.session.is_hooked() && screen.contains(claude::NO_SUCH_SESSION) => {
-                let _ = fs::remove_file(self.hive.layout().session(id));
-                self.hive.notice(format!("{name}'s conversation could not be resumed; it starts anew with its memory"));
-                self.launch(id);
-            }
-            Exit::Failed(how) if crashes <= MAX_RESTARTS => {
-                let wait = Duration::from_millis(250) * 2u32.pow(crashes);
-                self.set_status(id, Status::Exited, format!("it crashed ({how}), and starts again in {wait:?}"));
-                self.timers.set(Timer::Relaunch(id.clone()), wait);
-                if run.session.is_in_turn() {
-                    self.ask_to_go_on(id, "Your process crashed");
-                }
-            }
-            Exit::Failed(how) => {
-                self.set_status(
-                    id,
-                    Status::Exited,
-                    format!("it crashed {crashes} times ({how}); mend that, then restart it"),
-                );
-                let body = format!(
-                    "It ended with {how}. Mend the cause, then run `hivefloor restart {id}`. It printed:\n\n{screen}"
-                );
-                self.hive.tell(&Party::Human, format!("{name} keeps crashing"), text::block(&body));
-            }
-        }
-        self.confirm_hire(id);
-        self.conclude(id);
-        self.review(id);
-    }
-
-    /// A resumed session sits idle, so one that was cut off mid-turn is sent mail.
-    pub(super) fn ask_to_go_on(&mut self, agent: &AgentId, cause: &str) {
-        let party = agent.into();
-        if self.hive.office().has_inbox(&party) && !self.hive.has_waking_mail(&party) {
-            let body = "Check how far you got, and go on with what you were doing. If nothing is left, end your turn.";
-            self.hive.tell(&party, format!("{cause} in the middle of your turn"), body.to_owned());
-        }
-    }
-
+    /// For an agent that has no process.
     pub(super) fn set_status(&mut self, agent: &AgentId, status: Status, detail: String) {
-        if self.hive.office().member(agent).is_some_and(|it| (it.status, &it.detail) != (status, &detail)) {
-            self.hive.emit(Change::Status { agent: agent.clone(), status, detail });
+        self.publish(agent, status, detail, false);
+    }
+
+    pub(super) fn publish(&mut self, agent: &AgentId, status: Status, detail: String, mid_turn: bool) {
+        if self
+            .hive
+            .office()
+            .member(agent)
+            .is_some_and(|it| (it.status, &it.detail, it.mid_turn) != (status, &detail, mid_turn))
+        {
+            self.hive.emit(Change::Status { agent: agent.clone(), status, detail, mid_turn });
         }
     }
 
-    fn answer_waiting(&mut self, agent: &AgentId, outcome: &Result<Answer, String>) {
+    pub(super) fn answer_waiting(&mut self, agent: &AgentId, outcome: &Result<Answer, String>) {
         let waiting = self.desks.get_mut(agent).map(|desk| std::mem::take(&mut desk.waiting)).unwrap_or_default();
         self.replies.extend(waiting.into_iter().map(|asker| (asker, outcome.clone())));
     }

@@ -4,29 +4,28 @@ use std::time::{Duration, Instant};
 
 use super::{Runtime, Signal, processes::HOOKS_DUE, timers::Timer};
 use crate::{
-    agents::{claude, courier::Plan, dialog},
-    model::{AgentId, Change, Envelope, Party, Provider, Status},
+    agents::{claude, courier::Plan, dialog, typing::DraftGuard},
+    model::{AgentId, Change, Envelope, Party, Provider, Status, Urgency},
 };
 
-/// Claude Code repaints a spinner throughout a turn, so this much silence means that the turn ended with no event.
-const SPINNER_SILENCE: Duration = Duration::from_secs(20);
-const OTHER_SILENCE: Duration = Duration::from_secs(300);
+const QUIET_TURN: Duration = Duration::from_secs(3);
 /// An agent that does not even wake for its nudge is reported this much later than one that does.
 const TO_READ_A_NUDGE: Duration = Duration::from_secs(60);
 
 impl Runtime {
     /// Publishes what the agent is doing, and decides what becomes of its unread mail.
     pub(super) fn review(&mut self, id: &AgentId) {
-        let live =
-            self.run_of(id).map(|run| (run.session.status(), run.session.subagents(), run.session.may_have_ended()));
-        let count = live.as_ref().map_or(0, |(_, count, _)| *count);
-        if let Some(((status, detail), _, may_have_ended)) = live {
-            self.set_status(id, status, detail);
-            if may_have_ended {
-                self.timers.set_once(Timer::Silence(id.clone()), SPINNER_SILENCE);
+        let mut count = 0;
+        if let Some(run) = self.desks.get(id).and_then(|desk| desk.run.as_ref()) {
+            let ((status, detail), mid_turn) = (run.session.status(), run.session.has_work_in_hand());
+            count = run.session.subagents();
+            if let Some(silence) = run.session.longest_silence() {
+                self.timers.set_at(Timer::Silence(id.clone()), run.last_sign + silence);
             }
+            self.publish(id, status, detail, mid_turn);
         }
-        let reason = if self.closing.is_none() && self.hive.has_waking_mail(&id.into()) { self.wake(id) } else { None };
+        let reason =
+            if self.closing.is_none() && self.has_unoffered(id, Urgency::Normal) { self.wake(id) } else { None };
         let Some(member) = self.hive.office().member(id) else { return };
         let (count_differs, reason_differs) = (member.subagents != count, member.hold.as_deref() != reason);
         if count_differs {
@@ -78,6 +77,22 @@ impl Runtime {
         reason
     }
 
+    /// The human's override. A turn that has gone quiet is taken to be over.
+    pub(super) fn force_wake(&mut self, id: &AgentId) -> Result<(), String> {
+        let run = self.run_of(id).ok_or("it is not running; restart it")?;
+        if run.session.is_in_turn() && !run.session.is_asking() {
+            if run.last_sign.elapsed() < QUIET_TURN {
+                return Err("it is mid-turn, and gets its mail when the turn ends".to_owned());
+            }
+            run.session.end_turn();
+            run.courier.withdraw();
+        }
+        run.courier.release();
+        run.draft = DraftGuard::default();
+        self.review(id);
+        Ok(())
+    }
+
     pub(super) fn on_mail(&mut self, id: &AgentId, mail: &Envelope) {
         if let Some(run) = self.run_of(id).filter(|run| mail.from == Party::Human && run.courier.waits_for_human()) {
             run.courier.release();
@@ -111,16 +126,15 @@ impl Runtime {
     }
 
     pub(super) fn on_hooks_due(&mut self, id: &AgentId) {
-        self.run_of(id).map(|run| run.session.miss_hooks());
+        if let Some(run) = self.run_of(id) {
+            run.session.miss_hooks();
+        }
         self.review(id);
     }
 
+    /// Each sign of life sets this timer again.
     pub(super) fn on_silence(&mut self, id: &AgentId) {
-        let Some(run) = self.run_of(id).filter(|run| run.session.may_have_ended()) else { return };
-        let deadline = run.last_sign + if run.provider == Provider::Claude { SPINNER_SILENCE } else { OTHER_SILENCE };
-        if deadline > Instant::now() {
-            return self.timers.set_at(Timer::Silence(id.clone()), deadline);
-        }
+        let Some(run) = self.run_of(id).filter(|run| run.session.longest_silence().is_some()) else { return };
         run.session.end_turn();
         // Whatever ended that turn may end the next, so the mail is offered again with backoff.
         run.courier.failed(Instant::now());
@@ -139,7 +153,7 @@ impl Runtime {
         }
     }
 
-    fn chase_later(&mut self, id: &AgentId, extra: Duration) {
+    pub(super) fn chase_later(&mut self, id: &AgentId, extra: Duration) {
         if self.hive.stalled_tasks(id).next().is_some() {
             let wait = Duration::from_secs(self.hive.settings().nudge_after_seconds.into()) + extra;
             self.timers.set(Timer::Chase(id.clone()), wait);

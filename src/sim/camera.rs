@@ -9,7 +9,7 @@ const MAX_ZOOM: u32 = 12;
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<View>().insert_resource(ClearColor(BACKDROP));
-    app.add_systems(Startup, |mut commands: Commands| drop(commands.spawn((Camera2d, Msaa::Off))));
+    app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)));
     app.add_systems(Update, frame.in_set(Step::Draw));
 }
 

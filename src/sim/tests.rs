@@ -32,7 +32,7 @@ impl Floor {
     }
 
     fn status(&mut self, status: Status) {
-        self.happen(Change::Status { agent: "ada".parse().unwrap(), status, detail: String::new() });
+        self.happen(Change::Status { agent: "ada".parse().unwrap(), status, detail: String::new(), mid_turn: false });
     }
 
     /// Returns where Ada was and how she looked at each step.

@@ -24,6 +24,11 @@ fn brood(office: &Office, id: &str) -> Vec<u32> {
     pids.lines().map(|pid| pid.parse().unwrap()).collect()
 }
 
+fn has_own_session(pid: u32) -> bool {
+    let pid = rustix::process::Pid::from_raw(pid as i32);
+    rustix::process::getsid(pid).ok() == pid
+}
+
 #[test]
 fn racing_starts_give_one_office_behind_a_private_socket() {
     let office = Office::new();
@@ -97,9 +102,7 @@ fn an_agent_that_ends_by_itself_keeps_its_daemons_and_is_not_started_again() {
     let office = Office::started();
     office.ok(&["hire", "Ada", "--", "sh", "-c", &format!("{BREEDER}; read line")]);
     let daemon = brood(&office, "ada")[1];
-    until("the daemon has left", || {
-        rustix::process::getsid(rustix::process::Pid::from_raw(daemon as i32)).unwrap().as_raw_pid() == daemon as i32
-    });
+    until("the daemon has left", || has_own_session(daemon));
     office.type_into("ada", "bye\r");
     assert!(office.await_status("ada", "exited")["pid"].is_null() && is_alive(daemon));
     office.ok(&["restart", "ada"]);
@@ -151,7 +154,7 @@ fn a_crashing_agent_is_restarted_with_backoff_and_then_handed_to_the_human() {
     let script = r#"cd "$HIVEFLOOR_AGENT_DIR"; echo run >> runs; [ -e doomed ] || read line; touch doomed; echo out of cheese; exit 7"#;
     office.ok(&["hire", "Ada", "--", "sh", "-c", script]);
     office.type_into("ada", "\r");
-    assert_has(office.await_letter("Ada keeps crashing")["body"].as_str().unwrap(), "out of cheese");
+    assert_has(office.await_letter("Ada is down: it crashed 5 times")["body"].as_str().unwrap(), "out of cheese");
     assert_eq!(fs::read_to_string(office.dir("ada").join("runs")).unwrap().lines().count(), 5);
     assert_eq!(office.agent("ada")["status"], "exited");
 }
@@ -234,4 +237,79 @@ fn ten_hired_at_once_and_twenty_more_each_get_a_seat() {
     let seats: std::collections::HashSet<_> =
         status["agents"].as_array().unwrap().iter().map(|it| it["seat"].as_str().unwrap()).collect();
     assert!(seats.len() == 30 && !seats.contains("corner"));
+}
+
+#[test]
+fn what_a_crashed_agent_started_is_ended_before_it_starts_again() {
+    let office = Office::started();
+    office.ok(&["hire", "Ada", "--", "sh", "-c", &format!("{BREEDER}; wait")]);
+    let first = brood(&office, "ada");
+    until("the daemon has left", || has_own_session(first[1]));
+    kill(first[3]);
+    brood(&office, "ada");
+    assert!(!first.into_iter().any(is_alive));
+}
+
+#[test]
+fn a_revival_keeps_each_agents_variables_and_a_stop_forgets_them() {
+    let mut office = Office::started();
+    office.env.push(("PAYER", "work".into()));
+    office.hire_silent("Ada", "builder");
+    kill(office.pid());
+    office.env.push(("PAYER", "personal".into()));
+    office.pid();
+    assert_eq!(office.puppet("ada").env["PAYER"], "work");
+    office.ok(&["stop"]);
+    assert!(!office.hive.with_extension("local").join("wanted").exists());
+}
+
+#[test]
+fn a_project_that_is_missing_is_not_swapped_for_the_current_folder() {
+    let mut office = Office::started();
+    office.ok(&["stop"]);
+    let project = std::mem::replace(&mut office.project, office.home.clone());
+    fs::remove_dir(&project).unwrap();
+    assert_has(office.fails(&["start"]), "is missing; if it moved, set \"project\"");
+    fs::create_dir(&project).unwrap();
+    assert_has(office.ok(&["start", "--no-manager"]), project.to_str().unwrap());
+}
+
+#[test]
+fn stop_ends_an_office_that_does_not_answer() {
+    let office = Office::started();
+    office.ok(&["hire", "Ada", "--", "sh", "-c", &format!("{BREEDER}; wait")]);
+    let (pid, processes) = (office.pid(), brood(&office, "ada"));
+    crate::support::signal(pid, rustix::process::Signal::STOP);
+    office.ok(&["stop"]);
+    assert!(!is_alive(pid) && !processes.into_iter().any(is_alive) && office.json(&["status"])["pid"].is_null());
+}
+
+#[test]
+fn the_human_hears_when_an_agent_ends_with_an_answer_owed() {
+    let office = Office::started();
+    office.ok(&["hire", "Ada", "--", "sh", "-c", "read line"]);
+    office.ok(&["send", "--to", "ada", "--subject", "Report by morning"]);
+    office.type_into("ada", "\r");
+    office.await_letter("Ada is down: it ended by itself");
+}
+
+#[test]
+fn a_copy_of_a_running_hive_is_an_office_of_its_own() {
+    let (office, mut copy) = (Office::started(), Office::new());
+    office.ok(&["hire", "Ada", "--", "cat"]);
+    copy.hive = copy.home.join("hive");
+    for part in ["", "local"] {
+        // Its status is not checked, since git's temporary files come and go meanwhile.
+        office
+            .program("cp")
+            .arg("-PR")
+            .args([&office.hive, &copy.hive].map(|it| it.with_extension(part)))
+            .output()
+            .unwrap();
+    }
+    let pid = office.agent("ada")["pid"].clone();
+    copy.ok(&["start", "--no-manager"]);
+    assert!(copy.pid() != office.pid() && copy.agent("ada")["pid"].is_u64());
+    copy.ok(&["stop"]);
+    assert_eq!(office.agent("ada")["pid"], pid);
 }

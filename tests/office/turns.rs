@@ -1,8 +1,11 @@
 //! Handing mail to an agent: when, how, and what counts as a receipt.
 
+use std::{io::Write, os::unix::net::UnixStream};
+
+use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{Office, assert_has, kill, until};
+use crate::support::{Office, assert_has, kill, signal, until};
 
 fn hold(office: &Office) -> String {
     office.agent("ada")["hold"].as_str().unwrap_or_default().to_owned()
@@ -163,4 +166,48 @@ fn an_agent_that_reports_nothing_is_never_typed_at_and_files_its_own_mail() {
     office.await_agent("ada", "had read it", |agent| agent["unread"] == 0 && agent["hold"].is_null());
     assert_eq!((office.list(&["mail"])[0]["state"].clone(), office.read("ada").len()), (json!("read"), 1));
     assert!(ada.typed().is_empty());
+}
+
+#[test]
+fn mail_in_a_reply_that_the_relay_never_got_stays_unread() {
+    let office = Office::started();
+    let ada = office.hire_puppet("Ada", "builder");
+    ada.begin_turn();
+    office.ok(&["send", "--to", "ada", "--subject", "Do not deploy"]);
+    // As a relay does that gives up on a frozen office.
+    let (pid, mut relay) = (office.pid(), UnixStream::connect(&ada.env["HIVEFLOOR_SOCKET"]).unwrap());
+    signal(pid, Signal::STOP);
+    write!(relay, "{}\thook\tPostToolUse\t\n{{}}", ada.env["HIVEFLOOR_RUN"]).unwrap();
+    relay.shutdown(std::net::Shutdown::Both).unwrap();
+    signal(pid, Signal::CONT);
+    until("it was offered", || office.dir("ada").join("cursor.json").exists());
+    until("it is handed over again", || ada.use_tool().contains("> Do not deploy"));
+}
+
+#[test]
+fn wake_ends_a_turn_whose_end_was_never_reported() {
+    let office = Office::started();
+    let ada = office.hire_puppet("Ada", "builder");
+    ada.hook("PreToolUse", json!({"tool_name": "Bash"}));
+    office.ok(&["send", "--to", "ada", "--subject", "hello"]);
+    until("the turn has been quiet for long enough", || {
+        office.command(&["wake", "ada"]).output().unwrap().status.success()
+    });
+    until("it is rung", || !ada.typed().is_empty());
+}
+
+#[test]
+fn an_agent_idle_on_a_task_is_still_nudged_after_a_restart() {
+    let office = Office::started();
+    let ada = office.hire_puppet("Ada", "builder");
+    office.ok(&["task", "add", "Paint the fence", "--assignee", "Ada"]);
+    ada.begin_turn();
+    ada.end_turn("Tomorrow.");
+    office.ok(&["stop"]);
+    office.set("nudge_after_seconds = 0");
+    office.ok(&["start", "--no-manager"]);
+    office.puppet("ada").hook("SessionStart", json!({"source": "resume"}));
+    until("it is nudged", || {
+        office.unread("ada").iter().any(|mail| mail["subject"].as_str().unwrap().contains("still open"))
+    });
 }

@@ -54,7 +54,13 @@ pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
     say!("While it runs, try: hivefloor --hive {} status\n", shlex::try_quote(&place.layout.root().to_string_lossy())?);
 
     let (ready, is_ready) = crossbeam_channel::bounded(1);
-    let options = Options { layout: place.layout.clone(), project: place.project.clone(), manager: true, demo: true };
+    let options = Options {
+        layout: place.layout.clone(),
+        project: place.project.clone(),
+        manager: true,
+        demo: true,
+        revived: false,
+    };
     let office = thread::Builder::new()
         .name("office".into())
         .spawn(move || runtime::run(&options, || ready.send(()).unwrap_or(())))?;

@@ -231,7 +231,7 @@ fn message(lines: &[String], changed: &[PathBuf], is_first: bool) -> String {
 
 /// Work for a quiet moment. The office does not use the index, but the user's `git status` does.
 fn tidy(root: &Path) -> Result<()> {
-    packs::merge(root, packs::TIDY)?;
+    while packs::merge(root, packs::TIDY)? {}
     let repo = open(root)?;
     // Built afresh, so that an index torn by a power loss is no obstacle.
     let mut index = repo.index().or_else(|_| {

@@ -14,7 +14,7 @@ use git2::{ObjectType, Oid, PackBuilder, Repository};
 use crate::hive::files;
 
 /// How many small packs are let be: in a quiet moment, and under load.
-pub const TIDY: usize = 8;
+pub const TIDY: usize = 4;
 pub const CROWDED: usize = 40;
 /// A pack of this many objects is final, which bounds the time and memory of any merge.
 const FULL: usize = 20_000;
@@ -35,7 +35,8 @@ pub fn write(repo: &Repository, objects: impl Iterator<Item = Oid>) -> Result<()
 }
 
 /// Merges packs of like size when there are more than `allowed`, so that each object is rewritten only a few times.
-pub fn merge(root: &Path, allowed: usize) -> Result<()> {
+/// Tells whether it merged any.
+pub fn merge(root: &Path, allowed: usize) -> Result<bool> {
     let dir = root.join(".git/objects/pack");
     let mut packs = Vec::new();
     for name in files::names_in(&dir)?.iter().filter(|name| name.starts_with(PREFIX) && name.ends_with(".idx")) {
@@ -43,7 +44,7 @@ pub fn merge(root: &Path, allowed: usize) -> Result<()> {
         packs.extend((objects < FULL).then(|| (objects, dir.join(name))));
     }
     if packs.len() <= allowed {
-        return Ok(());
+        return Ok(false);
     }
     packs.sort();
     let (mut total, mut chosen) = (0, Vec::new());
@@ -71,7 +72,7 @@ pub fn merge(root: &Path, allowed: usize) -> Result<()> {
         fs::remove_file(index)?;
         fs::remove_file(index.with_extension("pack"))?;
     }
-    Ok(())
+    Ok(true)
 }
 
 /// git2 cannot list one pack, and its index is simple enough to read.

@@ -36,7 +36,7 @@ impl Import {
             let agent = self.agent(old, entry, on_team.unwrap_or(&Value::Null), is_present, is_manager);
             self.belongings(old, entry, on_team.unwrap_or(&Value::Null), &agent)?;
             self.ids.insert(old.clone(), agent.id.clone());
-            self.registry.agents.push(agent);
+            self.registry.add(agent);
             self.make_name_unique();
         }
         self.report.agents = self.registry.agents.len();

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Team, id};
 use crate::{
     hive::{Routed, log},
-    model::{Act, Address, MailState, Party, Tag, Urgency},
+    model::{Act, Address, Draft, MailState, Party, Tag, Urgency},
 };
 
 #[test]
@@ -257,4 +257,57 @@ fn the_log_rolls_into_segments_that_each_begin_with_a_snapshot() {
     fs::rename(layout.log(), layout.segments().join("9999.jsonl")).unwrap();
     team.crash();
     assert_eq!(team.hive.office.obligations.len(), 5);
+}
+
+#[test]
+fn an_inbox_that_fails_delays_mail_without_bouncing_or_doubling_it() {
+    let mut team = Team::new();
+    team.set("mail_per_minute = 3");
+    let inbox = team.hive.layout.mailbox(&(&id("bo")).into()).inbox();
+    fs::remove_dir(&inbox).and_then(|()| fs::write(&inbox, "")).unwrap();
+    team.send("ada", json!({"to": "boss, bo", "body": "from Ada"}));
+    let draft = |to: &[&str]| Draft {
+        to: to.iter().map(|it| (*it).into()).collect(),
+        body: "from you".into(),
+        ..Draft::default()
+    };
+    assert!(team.hive.send(draft(&["boss", "bo"])).is_ok() && team.hive.send(draft(&["bo"])).is_err());
+    (0..10).for_each(|_| team.hive.retry());
+
+    fs::remove_file(&inbox).unwrap();
+    team.hive.retry();
+    team.flush(false);
+    team.crash();
+    assert_eq!([team.subjects("bo"), team.subjects("boss")], [["from Ada", "from you"], ["from Ada", "from you"]]);
+    assert_eq!((team.inbox("ada").len(), team.hive.office.recent_mail.len()), (0, 2));
+}
+
+#[test]
+fn a_plain_message_answers_the_one_open_question_but_is_only_news_of_a_request() {
+    let mut team = Team::new();
+    team.send("ada", json!({"to": "bo, human", "act": "query", "body": "Which?"}));
+    team.send("boss", json!({"to": "bo", "act": "request", "body": "Do it."}));
+    team.send("bo", json!({"to": "ada", "body": "That one."}));
+    team.send("bo", json!({"to": "boss", "body": "Half way."}));
+    team.hive.send(Draft { to: vec!["ada".into()], body: "This one.".into(), ..Draft::default() }).unwrap();
+    let owed: Vec<_> = team.hive.office.obligations.iter().map(|it| it.subject.as_str()).collect();
+    assert_eq!(owed, ["Do it.", "This one."]);
+}
+
+#[test]
+fn a_cut_character_does_not_blank_a_memory() {
+    let team = Team::new();
+    fs::write(team.hive.layout.memory(&id("ada")), b"the key is under the mat \xe6\x97").unwrap();
+    assert!(team.hive.situation(&team.hive.office.members[1].agent).contains("under the mat"));
+}
+
+#[test]
+fn a_bounce_that_a_crash_cut_off_before_its_notice_is_finished() {
+    let mut team = Team::new();
+    let mail = team.hive.router.next_id();
+    for (sender, content) in [("ada", r#"{"to": "typo", "body": "x"}"#), ("office", "")] {
+        fs::write(team.hive.layout.spool().join(format!("{mail}.{sender}")), content).unwrap();
+    }
+    team.crash();
+    assert_eq!((team.last("ada").id, team.hive.office.recent_mail.len()), (mail, 1));
 }

@@ -132,3 +132,39 @@ fn old_tasks_leave_the_ledger_and_can_still_be_depended_on() {
     add(&mut team, "New", "ada", &["t1"]);
     assert!(team.last("ada").subject == "Task t131: New" && team.last("ada").body.contains("result 1\n"));
 }
+
+#[test]
+fn what_happens_while_the_ledger_is_broken_takes_effect_when_it_is_mended() {
+    let mut team = Team::new();
+    for title in ["Replied", "Finished", "Read"] {
+        add(&mut team, title, "ada", &[]);
+    }
+    let (path, briefs) = (team.hive.layout.tasks(), team.inbox("ada"));
+    let good = fs::read(&path).unwrap();
+    fs::write(&path, "{").unwrap();
+    team.read_all("ada");
+    team.send("ada", json!({"in_reply_to": briefs[0].id, "act": "done", "body": "x"}));
+    team.send("ada", json!({"do": "finish_task", "task": "t2"}));
+    team.hive.retry();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "{");
+
+    fs::write(&path, good).unwrap();
+    team.hive.retry();
+    team.flush(true);
+    assert_eq!(
+        (states(&team), team.hive.office.faults.len()),
+        (["done", "done", "doing"].map(String::from).to_vec(), 0)
+    );
+    let reports = team.hive.office.recent_mail.iter().filter(|tracked| tracked.mail.act == Act::Done);
+    assert_eq!((reports.count(), team.inbox("ada").len()), (2, 0));
+}
+
+#[test]
+fn a_task_added_by_hand_keeps_its_id_and_may_name_a_later_hire() {
+    let mut team = Team::new();
+    fs::write(team.hive.layout.tasks(), r#"{"tasks": [{"title": "A"}, {"title": "B", "assignee": "Cy"}]}"#).unwrap();
+    team.hive.take_edit(Edit::Tasks);
+    team.hire("Cy", "builder");
+    assert_eq!((team.subjects("cy"), team.hive.office.faults.len()), (vec!["Task t2: B".to_owned()], 0));
+    assert!(fs::read_to_string(team.hive.layout.tasks()).unwrap().contains(r#""id": "t1""#));
+}

@@ -144,7 +144,10 @@ impl Office {
     }
 
     pub fn link(&self) -> Link {
-        client::connect(&Layout::new(&self.hive).unwrap()).unwrap().unwrap()
+        let link = client::connect(&Layout::new(&self.hive).unwrap()).unwrap().unwrap();
+        // Whatever happens after the snapshot comes as events.
+        link.updates.recv().unwrap();
+        link
     }
 
     pub fn type_into(&self, id: &str, keys: &str) {

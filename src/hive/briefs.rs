@@ -1,0 +1,210 @@
+//! Stores the ledger, and sends the mail that its state calls for.
+//!
+//! Briefs are worked out from the ledger's state, not from the change that led to it. So an assignment, a finished
+//! dependency, a dismissal and a hand edit all take the same path.
+
+use std::collections::HashSet;
+
+use super::{Hive, error::Result, files, ledger::Ledger, now};
+use crate::model::{
+    Act, AgentId, Brief, Change, Chased, Message, Party, Tag, Task, TaskId, TaskStatus, TaskStep, text,
+};
+
+/// Closed tasks past this many move to `tasks/`, so that the ledger does not grow with history.
+const CLOSED_KEPT: usize = 100;
+
+impl Hive {
+    /// Nudges an agent that sits idle on a task, and the second time reports it. Tells whether more may follow.
+    pub fn chase(&mut self, agent: &AgentId, last_words: &str) -> bool {
+        let (party, name) = (Party::from(agent), self.office.agent_name(agent).to_owned());
+        let stalled: Vec<_> = self.stalled_tasks(agent).map(|task| task.id).collect();
+        let mut notices = Vec::new();
+        let stored = self
+            .edit_ledger(|ledger| {
+                for task in ledger.tasks.iter_mut().filter(|task| stalled.contains(&task.id)) {
+                    if let Some(brief) = &mut task.brief {
+                        brief.chased = if brief.chased == Chased::No { Chased::Nudged } else { Chased::Reported };
+                        notices.push((brief.chased, format!("{} ({})", task.id, text::line(&task.title, 80))));
+                    }
+                }
+            })
+            .is_ok();
+        for (chased, task) in notices.into_iter().filter(|_| stored) {
+            if chased == Chased::Nudged {
+                let body = "Go on with it, finish it with `finish_task`, or tell the manager what stands in the way.";
+                self.tell(&party, format!("Your task {task} is still open"), body.to_owned());
+            } else {
+                let body = format!("It was nudged once. Its last words were:\n\n{last_words}");
+                self.tell(&self.superior(&party), format!("{name} sits idle on {task}"), body);
+            }
+        }
+        stored && self.stalled_tasks(agent).next().is_some()
+    }
+
+    /// The tasks that the agent has begun, has not been reported for, and has asked nobody about.
+    pub fn stalled_tasks<'a>(&'a self, agent: &'a AgentId) -> impl Iterator<Item = &'a Task> {
+        let is_stalled = move |brief: &Brief| {
+            brief.to == *agent && brief.chased != Chased::Reported && !self.is_waiting(&agent.into(), brief.mail)
+        };
+        self.tasks()
+            .iter()
+            .filter(move |it| it.status == TaskStatus::Doing && it.brief.as_ref().is_some_and(is_stalled))
+    }
+
+    pub(super) fn reload_ledger(&mut self) {
+        if self.refresh_ledger() || self.ledger.problem().is_some() {
+            self.tend_ledger();
+        }
+    }
+
+    /// Acts on the ledger's state after something outside it changed. A failure shows as a fault.
+    pub(super) fn tend_ledger(&mut self) {
+        let _ = self.edit_ledger(|_| {});
+    }
+
+    /// A crash can fall between noting a brief in the ledger and delivering it.
+    pub(super) fn resend_lost_briefs(&mut self) {
+        self.refresh_ledger();
+        let is_lost = |brief: &Brief| self.layout.mailbox(&(&brief.to).into()).find(brief.mail).is_none();
+        let lost =
+            self.tasks().iter().filter(|it| it.status == TaskStatus::Todo && it.brief.as_ref().is_some_and(is_lost));
+        for message in lost.filter_map(|task| self.brief(task)).collect::<Vec<_>>() {
+            self.post(message);
+        }
+    }
+
+    pub(super) fn edit_ledger(&mut self, edit: impl FnOnce(&mut Ledger)) -> Result<()> {
+        self.refresh_ledger();
+        let mut ledger = self.ledger.value().clone();
+        edit(&mut ledger);
+        let stored = self.ledger.writable().and_then(|()| self.store_ledger(ledger));
+        self.set_fault("tasks.json", stored.as_ref().err().map(ToString::to_string));
+        stored
+    }
+
+    fn refresh_ledger(&mut self) -> bool {
+        let is_new = self.ledger.refresh(|text| Ledger::parse(text, &self.office));
+        self.pending.commit.paths.extend(is_new.then(|| self.layout.tasks()));
+        is_new
+    }
+
+    /// Saves the ledger, and then sends the briefs and withdrawals that its new state calls for.
+    pub(super) fn store_ledger(&mut self, mut ledger: Ledger) -> Result<()> {
+        let (mut briefed, mut withdrawn, mut orphaned) = (Vec::new(), Vec::new(), Vec::new());
+        for (card, task) in ledger.cards().into_iter().zip(&mut ledger.tasks) {
+            // This also stores the id that such a task was given when it was read.
+            if task.history.is_empty() {
+                task.history.push(step(Party::Human, "added by hand"));
+            }
+            if let Some(gone) = task.assignee.take_if(|it| card.status.is_open() && self.office.member(it).is_none()) {
+                task.history.push(step(Party::Office, &format!("back in the pool, since {gone} left")));
+                orphaned.push(format!("- {}: {}\n", task.id, card.title));
+            }
+            let holder = task.assignee.as_ref().filter(|_| card.status.is_open() && card.blocked_by.is_empty());
+            if let Some(brief) = task.brief.take_if(|brief| Some(&brief.to) != holder) {
+                let knows =
+                    task.history.last().is_some_and(|it| it.by.agent() == Some(&brief.to) && it.what != "started");
+                withdrawn.push((brief, task.id, knows));
+                if task.status == TaskStatus::Doing {
+                    task.status = TaskStatus::Todo;
+                }
+            }
+            if let Some(brief) = task.brief.as_ref().filter(|it| task.status == TaskStatus::Todo && self.was_read(it)) {
+                task.status = TaskStatus::Doing;
+                task.history.push(step((&brief.to).into(), "started"));
+            }
+            if let Some(to) = holder.filter(|_| task.brief.is_none()) {
+                task.brief = Some(Brief { to: to.clone(), mail: self.router.next_id(), chased: Chased::No });
+                briefed.push(task.id);
+            }
+        }
+        self.archive(&mut ledger)?;
+        if ledger != *self.ledger.value() {
+            self.ledger.save(ledger)?;
+            self.touch(self.layout.tasks());
+        }
+        self.sync_cards();
+
+        for (brief, task, knows) in withdrawn {
+            self.withdraw(brief, task, knows);
+        }
+        let mut briefed: Vec<_> = self.tasks().iter().filter(|task| briefed.contains(&task.id)).collect();
+        briefed.sort_by_key(|task| std::cmp::Reverse(task.priority));
+        for message in briefed.into_iter().filter_map(|task| self.brief(task)).collect::<Vec<_>>() {
+            self.post(message);
+        }
+        if !orphaned.is_empty() {
+            let subject = format!("{} returned to the pool", text::count(orphaned.len(), "task"));
+            self.tell(&self.office.supervisor(), subject, orphaned.concat());
+        }
+        Ok(())
+    }
+
+    fn was_read(&self, brief: &Brief) -> bool {
+        let is_unread = self.unread.get(&(&brief.to).into()).is_none_or(|unread| unread.contains_key(&brief.mail));
+        // While mail is stuck, a brief that is in no inbox may be yet to arrive.
+        !is_unread && !self.router.is_stuck()
+    }
+
+    fn archive(&mut self, ledger: &mut Ledger) -> Result<()> {
+        let open = ledger.tasks.iter().filter(|task| task.status.is_open());
+        let needed: HashSet<_> = open.flat_map(|task| task.depends_on.iter().copied()).collect();
+        let closed = ledger.tasks.iter().filter(|task| !task.status.is_open() && !needed.contains(&task.id));
+        let mut closed: Vec<_> = closed.collect();
+        closed.sort_by_key(|task| std::cmp::Reverse((task.history.last().map(|step| step.at), task.id)));
+        let mut archived = HashSet::new();
+        for task in closed.into_iter().skip(CLOSED_KEPT) {
+            files::replace(&self.layout.archived_task(task.id), &files::to_json(task))?;
+            self.touch(self.layout.archived_task(task.id));
+            archived.insert(task.id);
+        }
+        ledger.tasks.retain(|task| !archived.contains(&task.id));
+        Ok(())
+    }
+
+    fn sync_cards(&mut self) {
+        let cards = self.ledger.value().cards();
+        let kept: HashSet<_> = cards.iter().map(|card| card.id).collect();
+        for task in self.office.tasks.iter().map(|card| card.id).filter(|id| !kept.contains(id)).collect::<Vec<_>>() {
+            self.emit(Change::TaskRemoved { task });
+        }
+        for task in cards {
+            let index = self.office.tasks.binary_search_by_key(&task.id, |card| card.id);
+            if !index.is_ok_and(|index| self.office.tasks[index] == task) {
+                self.emit(Change::TaskChanged { task });
+            }
+        }
+    }
+
+    fn withdraw(&mut self, brief: Brief, task: TaskId, knows: bool) {
+        let party = Party::from(&brief.to);
+        if self.office.owed_by(&party).any(|it| it.mail == brief.mail) {
+            self.emit(Change::Waived { mail: brief.mail, by: party.clone() });
+        }
+        if !knows && self.office.has_inbox(&party) {
+            let notice = self.notice_to(&party, format!("Stop work on {task}"), self.office.task_line(task));
+            self.post(Message { urgent: true, ..notice });
+        }
+    }
+
+    fn brief(&self, task: &Task) -> Option<Message> {
+        let Brief { to, mail, .. } = task.brief.as_ref()?;
+        let mut body = format!("{}\n\nPriority {} of 5.\n", task.description.trim(), task.priority);
+        for before in task.depends_on.iter().filter_map(|id| self.ledger.value().get(*id).ok()) {
+            let result = text::line(before.result.as_deref().unwrap_or_default(), 1000);
+            body += &format!("It builds on {} ({}), which is done: {result}\n", before.id, before.title);
+        }
+        body +=
+            "When it is finished, call `finish_task` or reply `done`, with the result. Reply `refuse` to hand it back.";
+        let to = Party::from(to);
+        let from =
+            if task.owner != to && self.office.has_inbox(&task.owner) { task.owner.clone() } else { Party::Office };
+        let subject = format!("Task {}: {}", task.id, task.title);
+        let message = Message::new(*mail, from, to, Act::Request, subject, body.trim_start().to_owned());
+        Some(Message { tag: Some(Tag::Task(task.id)), ..message })
+    }
+}
+
+pub(super) fn step(by: Party, what: &str) -> TaskStep {
+    TaskStep { at: now(), by, what: what.to_owned(), order: None }
+}
