@@ -101,25 +101,21 @@ pub fn history() {
     });
     row("`start` with 100,000 messages", starts, "≤ 300 ms");
     let old = deliver_singly(&office, HISTORY..HISTORY + 300);
-    for (work, fresh, old) in [
-        ("Delivery", &fresh[0], &old[0]),
-        ("Delivery and commit", &fresh[1], &old[1]),
-        ("Filing as read, and commit", &fresh[2], &old[2]),
-    ] {
+    for (work, fresh, old) in [("Delivery", &fresh[0], &old[0]), ("Delivery and commit", &fresh[1], &old[1])] {
         row(&format!("{work}, new hive"), fresh, "");
         row("  with 100,000 messages", old, "");
         row("  ratio", format!("{:.2}×", old.ms(50) / fresh.ms(50)), "≤ 1.5×");
     }
-    thread::sleep(Duration::from_secs(15));
+    thread::sleep(Duration::from_secs(40));
     row("Resident memory with 100,000 messages", resident(office.pid()), "");
     time_commands(&office, " with 100,000 messages");
 }
 
-/// The times until each message is delivered, until it is committed, and until its filing as read is committed.
-fn deliver_singly(office: &Office, numbers: std::ops::Range<usize>) -> [Samples; 3] {
+/// The times until each message is delivered, and until it is committed with the filing of the one before.
+fn deliver_singly(office: &Office, numbers: std::ops::Range<usize>) -> [Samples; 2] {
     let link = office.link();
     let committed = || await_event(&link, |change| matches!(change, Change::Committed { .. }));
-    let mut samples = [(); 3].map(|()| Vec::new());
+    let mut samples = [(); 2].map(|()| Vec::new());
     thread::sleep(Duration::from_secs(2));
     for n in numbers {
         link.updates.try_iter().count();
@@ -127,8 +123,9 @@ fn deliver_singly(office: &Office, numbers: std::ops::Range<usize>) -> [Samples;
             post(office, n);
             await_event(&link, |change| matches!(change, Change::Delivered { .. }));
         });
-        let sample =
-            [delivered, delivered + time(committed), time(|| file_inbox(office, &name(n + 1))) + time(committed)];
+        let sample = [delivered, delivered + time(committed)];
+        file_inbox(office, &name(n + 1));
+        await_event(&link, |change| matches!(change, Change::Read { .. }));
         samples.iter_mut().zip(sample).for_each(|(samples, sample)| samples.push(sample));
     }
     samples.map(Samples::from_iter)

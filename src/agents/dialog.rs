@@ -29,7 +29,7 @@ pub fn on_screen(screen: &str) -> Option<&'static str> {
     } else if !PROMPTS.iter().any(|prompt| foot.contains(prompt)) {
         None
     } else if has(&["trust this folder", "trust the files"]) {
-        Some("say in its terminal whether you trust this folder")
+        Some("do you trust this folder?")
     } else if has(&["log in", "login", "sign in", "api key"]) {
         Some("log in, in its terminal")
     } else {

@@ -178,7 +178,7 @@ impl Session {
             PermissionRequest if hook.tool() == "AskUserQuestion" => {
                 self.ask(hook, "answer its question, in its terminal".into())
             }
-            PermissionRequest => self.ask(hook, format!("allow or refuse in its terminal: {}", hook.call())),
+            PermissionRequest => self.ask(hook, format!("allow {}?", hook.call())),
             Elicitation => {
                 self.ask(hook, text::line(payload.message.as_deref().unwrap_or("a tool asks for input"), 120))
             }

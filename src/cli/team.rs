@@ -95,7 +95,7 @@ pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
     let Member { agent, status, detail, .. } = connection.office.member(id).context("the agent has already left")?;
     say!("Hired {} (id {id}) as {}, at {}.", agent.name, agent.role, text::list(&agent.seat));
     match status {
-        Status::NeedsYou => say!("It needs you: {detail}. Run `hivefloor attach {id}`."),
+        Status::NeedsYou => say!("It needs you ({detail}): `hivefloor attach {id}`"),
         Status::Exited => {
             say!("Its program has already ended, with no error. `hivefloor screen {id}` shows its output.")
         }

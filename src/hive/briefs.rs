@@ -84,7 +84,9 @@ impl Hive {
 
     fn refresh_ledger(&mut self) -> bool {
         let is_new = self.ledger.refresh(|text| Ledger::parse(text, &self.office));
-        self.pending.commit.paths.extend(is_new.then(|| self.layout.tasks()));
+        if is_new {
+            self.touch(self.layout.tasks());
+        }
         is_new
     }
 

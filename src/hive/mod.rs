@@ -204,6 +204,7 @@ impl Hive {
     }
 
     pub fn flush(&mut self) -> Flushed {
+        self.router.forget_logged();
         let written = self.log.write(&self.office);
         self.set_fault("the log", written.as_ref().err().map(Error::to_string));
         let mut flushed = std::mem::take(&mut self.pending);
@@ -223,6 +224,7 @@ impl Hive {
     /// Marks a file for the next commit.
     fn touch(&mut self, path: PathBuf) {
         self.pending.commit.paths.push(path);
+        self.pending.commit.is_pressing = true;
     }
 }
 

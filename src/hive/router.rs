@@ -28,7 +28,7 @@ pub(super) struct Router {
     repeats: Repeats,
     /// For each sender, when its minute began and how much it has sent since.
     rates: HashMap<AgentId, (Instant, u32)>,
-    /// Deliveries that the log has, among the claims that are being run again.
+    /// Deliveries that the log has, for as long as any claim may be run again.
     logged: HashSet<MessageId>,
     stuck: Vec<Stuck>,
 }
@@ -67,6 +67,16 @@ impl Router {
         self.logged.contains(&id)
     }
 
+    pub fn note_logged(&mut self, id: MessageId) {
+        self.logged.insert(id);
+    }
+
+    pub fn forget_logged(&mut self) {
+        if !self.is_stuck() {
+            self.logged = HashSet::new();
+        }
+    }
+
     pub fn is_stuck(&self) -> bool {
         !self.stuck.is_empty()
     }
@@ -100,7 +110,6 @@ impl Hive {
             }
         }
         if !self.router.is_stuck() {
-            self.router.logged = HashSet::new();
             self.set_fault("mail", None);
             self.tend_ledger();
         }
@@ -170,10 +179,8 @@ impl Hive {
                 Ok(())
             }
         };
-        match outcome {
-            // A bounce has two claims, the original and the notice's.
-            Ok(()) => self.note_if_logged(claim.id),
-            Err(error) => self.stick(Stuck::Claim(claim), &error),
+        if let Err(error) = outcome {
+            self.stick(Stuck::Claim(claim), &error);
         }
     }
 
@@ -301,17 +308,9 @@ impl Hive {
         self.pending.settled.push(Settled { claim, copies: message.map(copies).unwrap_or_default() });
     }
 
-    /// For a claim that will be run again, and must not be logged again.
-    fn note_if_logged(&mut self, id: MessageId) {
-        self.router.logged.extend(self.office.tracked(id).map(|_| id));
-    }
-
     fn stick(&mut self, stuck: Stuck, error: &Error) {
         if !self.office.faults.contains_key("mail") {
             self.set_fault("mail", Some(format!("{error}; nothing is lost, and the office keeps trying")));
-        }
-        if let Stuck::Claim(claim) = &stuck {
-            self.note_if_logged(claim.id);
         }
         self.router.stuck.push(stuck);
     }

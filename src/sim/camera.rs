@@ -2,7 +2,7 @@
 
 use bevy::{prelude::*, window::PrimaryWindow};
 
-use super::{Fold, Selection, Spot, Step, art::BACKDROP, avatars};
+use super::{Fold, Selection, Spot, Step, art::BACKDROP, avatars::Avatar};
 use crate::model::TILE;
 
 const MAX_ZOOM: u32 = 12;
@@ -68,6 +68,7 @@ impl View {
 fn frame(
     mut view: ResMut<View>,
     (fold, selection, time): (Res<Fold>, Res<Selection>, Res<Time>),
+    avatars: Query<(&Avatar, &Spot)>,
     window: Single<&Window, With<PrimaryWindow>>,
     camera: Single<(&mut Transform, &mut Projection), With<Camera2d>>,
 ) {
@@ -79,8 +80,8 @@ fn frame(
         view.centre = view.centre.clamp(Vec2::ZERO, floor);
     } else {
         view.zoom = ((view.usual_size / floor).min_element() as u32).clamp(1, MAX_ZOOM);
-        let selected = selection.0.as_ref().and_then(|id| fold.member(id));
-        let interest = selected.map_or(Vec2::ZERO, |member| *Spot::of(avatars::seat(&fold, member)));
+        let selected = avatars.iter().find(|(avatar, _)| Some(&avatar.id) == selection.0.as_ref());
+        let interest = selected.map_or(Vec2::ZERO, |(_, spot)| **spot);
         let half = (view.area.half_size() / view.zoom()).min(floor / 2.0);
         let target = interest.clamp(half, floor - half);
         let is_near = view.centre.is_nan() || view.centre.distance(target) < 0.5;

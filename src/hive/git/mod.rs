@@ -26,6 +26,8 @@ use crate::model::text;
 /// A batch closes when changes pause for this long, or at the latest after `LONGEST_BATCH`.
 const PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_BATCH: Duration = Duration::from_millis(150);
+/// Filing waits this long to go with the next change, which about halves the number of commits.
+const FILING_WAIT: Duration = Duration::from_secs(10);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
@@ -36,6 +38,8 @@ pub struct Batch {
     pub lines: Vec<String>,
     /// Changes may have been missed, so the whole hive is to be compared with the last commit.
     pub rescan: bool,
+    /// It holds something new, and not only mail that was filed as read.
+    pub is_pressing: bool,
 }
 
 impl Batch {
@@ -47,6 +51,7 @@ impl Batch {
         self.paths.extend(other.paths);
         self.lines.extend(other.lines);
         self.rescan |= other.rescan;
+        self.is_pressing |= other.is_pressing;
     }
 }
 
@@ -115,6 +120,7 @@ fn work(root: &Path, batches: &Receiver<Batch>, report: &impl Fn(Report)) {
                 Err(RecvTimeoutError::Timeout) => {
                     let started = Instant::now();
                     is_untidy = tidy(root).is_err();
+                    release_memory();
                     // The index is the one thing that grows with history, so its share of the time is held constant.
                     rest = if is_untidy { LONGEST_BACKOFF } else { Duration::from_secs(1) + started.elapsed() * 100 };
                     continue;
@@ -147,15 +153,23 @@ fn work(root: &Path, batches: &Receiver<Batch>, report: &impl Fn(Report)) {
 
 /// Waits for at least `backoff` while more changes come in. Tells whether the queue is still open.
 fn gather(batches: &Receiver<Batch>, pending: &mut Batch, backoff: Duration) -> bool {
+    let filing_due = Instant::now() + FILING_WAIT;
+    while !pending.is_pressing && !pending.rescan && Instant::now() < filing_due {
+        match batches.recv_deadline(filing_due) {
+            Ok(batch) => pending.absorb(batch),
+            Err(error) => return error.is_timeout(),
+        }
+    }
     let started = Instant::now();
     loop {
         let until = (Instant::now() + PAUSE).min(started + LONGEST_BATCH).max(started + backoff);
+        if Instant::now() >= until {
+            // What is queued already costs nothing to take along.
+            batches.try_iter().take(batches.len()).for_each(|batch| pending.absorb(batch));
+            return true;
+        }
         match batches.recv_deadline(until) {
-            Ok(batch) if Instant::now() < until || !batches.is_empty() => pending.absorb(batch),
-            Ok(batch) => {
-                pending.absorb(batch);
-                return true;
-            }
+            Ok(batch) => pending.absorb(batch),
             Err(error) => return error.is_timeout(),
         }
     }
@@ -240,4 +254,17 @@ fn tidy(root: &Path) -> Result<()> {
     })?;
     index.read_tree(&repo.head()?.peel_to_tree()?)?;
     Ok(index.write().inspect_err(|_| locks::remove_if_stale(root, &repo.path().join("index.lock")))?)
+}
+
+/// The index of a long history takes tens of megabytes for a moment, and glibc would keep them for good.
+fn release_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the standard library has no call for this")]
+    {
+        // SAFETY: this is glibc's signature, and the call only returns free pages to the system.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
 }

@@ -114,6 +114,7 @@ fn a_brief_that_a_crash_cut_off_is_sent_at_the_next_start() {
     let brief = team.last("ada").id;
     fs::remove_file(team.hive.layout.mailbox(&(&id("ada")).into()).unread_path(brief)).unwrap();
     team.crash();
+    assert_eq!(team.hive.office.recent_mail.iter().filter(|tracked| tracked.mail.id == brief).count(), 1);
     assert_eq!(
         (team.inbox("ada").iter().map(|it| it.id).collect::<Vec<_>>(), team.hive.tasks().len()),
         (vec![brief], 1)
