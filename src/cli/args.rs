@@ -221,7 +221,7 @@ pub enum Task {
 #[derive(Args)]
 pub struct TaskOrder {
     /// 1 (lowest) to 5 (highest)
-    #[arg(long, value_parser = priority)]
+    #[arg(long)]
     pub priority: Option<Priority>,
     /// Tasks that must be done first; separate several with commas, or give none to clear them
     #[arg(long, visible_alias = "after", value_delimiter = ',', value_name = "IDS", num_args = 0..=1)]
@@ -234,8 +234,4 @@ pub struct TaskEnd {
     /// What came of it
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     pub result: String,
-}
-
-fn priority(text: &str) -> Result<Priority, String> {
-    text.parse::<u8>().map_err(|error| error.to_string())?.try_into()
 }

@@ -78,7 +78,7 @@ fn order_of(value: Value) -> Result<Order, String> {
     Deserialize::deserialize(object).map(Order::Task).map_err(|error| error.to_string())
 }
 
-/// People write a task as `7`, a priority as `"2"` and one dependency without its list.
+/// People write a task as `7`, and one dependency without its list.
 pub(super) fn spell_task_values(object: &mut Extra) {
     fn as_text(value: &mut Value) {
         if value.is_number() {
@@ -88,9 +88,6 @@ pub(super) fn spell_task_values(object: &mut Extra) {
     for (key, value) in object {
         match (key.as_str(), &mut *value) {
             ("task" | "id" | "title", _) => as_text(value),
-            ("priority", Value::String(level)) => {
-                *value = level.trim().parse::<u64>().map_or(value.clone(), Value::from)
-            }
             ("depends_on", Value::Array(tasks)) => tasks.iter_mut().for_each(as_text),
             ("depends_on", Value::Number(task)) => *value = vec![task.to_string()].into(),
             ("depends_on" | "capabilities", Value::String(list)) => *value = split(list).collect(),
@@ -201,7 +198,7 @@ mod tests {
         else {
             panic!("not a new task");
         };
-        assert_eq!((task.priority, task.depends_on), (5.try_into().ok(), vec![TaskId(1), TaskId(2)]));
+        assert_eq!((task.priority, task.depends_on), ("5".parse().ok(), vec![TaskId(1), TaskId(2)]));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `hivefloor.toml`. The office reads it and never writes it.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::files;
 use crate::model::{Extra, text, word_enum};
@@ -61,9 +62,15 @@ impl Default for Settings {
 
 impl Settings {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let table = files::spell_keys(toml::from_str(text).map_err(|error| error.to_string())?, KEYS)?;
+        let mut table = files::spell_keys(toml::from_str(text).map_err(|error| error.to_string())?, KEYS)?;
         // One key at a time first, because serde does not say which key had the wrong type.
-        for (key, value) in &table {
+        for (key, value) in &mut table {
+            // A number or a truth value in quotes.
+            if let Some(bare @ (Value::Number(_) | Value::Bool(_))) =
+                value.as_str().and_then(|it| it.to_lowercase().parse().ok())
+            {
+                *value = bare;
+            }
             let alone = Extra::from_iter([(key.clone(), value.clone())]);
             Self::deserialize(alone).map_err(|error| format!("{key}: {error}"))?;
         }
@@ -88,7 +95,7 @@ mod tests {
 
     #[test]
     fn keys_and_words_are_read_in_any_case() {
-        let settings = Settings::parse("\r\nMax-Hops = 3\r\nPERMISSION_MODE = \"acceptedits\"\r\n").unwrap();
+        let settings = Settings::parse("\r\nMax-Hops = \"3\"\r\nPERMISSION_MODE = \"acceptedits\"\r\n").unwrap();
         assert_eq!((settings.max_hops, settings.permission_mode), (3, PermissionMode::AcceptEdits));
     }
 

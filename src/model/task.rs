@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{AgentId, Extra, MessageId, Party, TaskId, Timestamp, text, word_enum};
 
@@ -57,7 +58,7 @@ impl TaskStatus {
 
 /// From 1, the lowest, to 5.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "u8")]
+#[serde(try_from = "Value")]
 pub struct Priority(u8);
 
 impl Default for Priority {
@@ -66,14 +67,23 @@ impl Default for Priority {
     }
 }
 
-impl TryFrom<u8> for Priority {
+impl std::str::FromStr for Priority {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let level = (1..=5).find(|level| text.trim().parse() == Ok(f64::from(*level)));
+        level
+            .map(Self)
+            .ok_or_else(|| format!("priority {} is not between 1 (lowest) and 5 (highest)", text::line(text, 20)))
+    }
+}
+
+/// People also write `"2"` and `2.0`.
+impl TryFrom<Value> for Priority {
     type Error = String;
 
-    fn try_from(level: u8) -> Result<Self, String> {
-        match level {
-            1..=5 => Ok(Self(level)),
-            _ => Err(format!("priority {level} is not between 1 (lowest) and 5 (highest)")),
-        }
+    fn try_from(value: Value) -> Result<Self, String> {
+        value.as_str().map_or_else(|| value.to_string().parse(), str::parse)
     }
 }
 

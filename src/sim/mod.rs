@@ -5,13 +5,10 @@
 pub mod art;
 pub mod avatars;
 pub mod camera;
-mod envelopes;
+pub mod envelopes;
 mod floor;
 mod sprites;
 pub mod walking;
-
-#[cfg(test)]
-mod tests;
 
 use bevy::prelude::*;
 

@@ -1,5 +1,7 @@
 //! Reading what the fold does not hold, and so must be fetched: the inbox, a message's body, the board.
 
+use std::collections::HashMap;
+
 use bevy_egui::egui::{RichText, ScrollArea, Ui};
 
 use super::{
@@ -23,7 +25,9 @@ pub struct Reader {
     board: Fetched<u64>,
     letter: Fetched<(MessageId, u64)>,
     open: Option<MessageId>,
-    reply: compose::Editor,
+    /// By the message answered, so that a draft never goes to another.
+    replies: HashMap<MessageId, compose::Editor>,
+    marked_read: Option<MessageId>,
 }
 
 /// The answer to a query, asked again whenever its `key` changes.
@@ -91,10 +95,8 @@ impl Reader {
     }
 
     pub fn letter(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        let Some(mail) = self.open.take_if(|_| !ui.button("‹ Back").clicked()).inspect(|mail| self.open = Some(*mail))
-        else {
-            return self.close();
-        };
+        self.open.take_if(|_| ui.button("‹ Back").clicked());
+        let Some(mail) = self.open else { return };
         let key = (mail, shared.session.counts.inbox);
         let Some(Answer::Letters(letters)) = self.letter.get(ui, shared.session, key, Command::Letter { mail }) else {
             return;
@@ -103,10 +105,7 @@ impl Reader {
             return;
         };
         let is_mine = message.recipients.contains(&Party::Human);
-        if is_mine
-            && ui
-                .data_mut(|data| !std::mem::replace(data.get_temp_mut_or_default(bevy_egui::egui::Id::new(mail)), true))
-        {
+        if is_mine && self.marked_read.replace(mail) != Some(mail) {
             shared.session.tell(Command::MarkRead(vec![mail]));
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -122,7 +121,13 @@ impl Reader {
             if let Some(sender) = message.from.agent().filter(|_| is_mine).and_then(|id| shared.office.member(id)) {
                 let subject = format!("Re: {}", message.headline());
                 let draft = |body| Draft { in_reply_to: Some(mail.to_string()), subject, body, ..Draft::default() };
-                self.reply.show(ui, shared.session, &format!("Reply to {}", sender.agent.name), "", draft);
+                self.replies.entry(mail).or_default().show(
+                    ui,
+                    shared.session,
+                    &format!("Reply to {}", sender.agent.name),
+                    "",
+                    draft,
+                );
             }
         });
     }

@@ -5,6 +5,8 @@
 mod claude;
 mod commands;
 mod durability;
+#[cfg(feature = "gui")]
+mod floor;
 mod import;
 mod launching;
 mod mail;

@@ -76,7 +76,7 @@ impl Import {
                 card["status"].as_str().unwrap_or("todo")
             ));
         }
-        let level = card["priority"].as_u64().and_then(|level| Priority::try_from(u8::try_from(level).ok()?).ok());
+        let level = Priority::try_from(card["priority"].clone()).ok();
         if level.is_none() && !card["priority"].is_null() {
             self.note(format!("{id} has priority 3, since {} is not 1 to 5", card["priority"]));
         }

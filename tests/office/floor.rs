@@ -3,19 +3,18 @@
 use std::{sync::Arc, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-
-use super::{Fold, Happened, Spot, art::Pose, avatars::Avatar, envelopes::Flight, walking};
-use crate::model::{self, Act, Activity, Change, MessageId, Party, StationKind, Status, Timestamp};
-
-// The simulation gets its plan from events and may not use the hive. Its tests want the real map.
-use super::super::hive::map::plan_for;
+use hivefloor::{
+    hive::map::plan_for,
+    model::{self, Act, Activity, Change, MessageId, Party, StationKind, Status, Timestamp},
+    sim::{self, Fold, Happened, Spot, art::Pose, avatars::Avatar, envelopes::Flight, walking},
+};
 
 struct Floor(App);
 
 impl Floor {
     fn new() -> Self {
         let mut app = App::new();
-        app.add_plugins((bevy::time::TimePlugin, super::logic));
+        app.add_plugins((bevy::time::TimePlugin, sim::logic));
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(50)));
         let mut floor = Self(app);
         floor.happen(Change::FloorChanged { plan: Arc::new(plan_for(0).unwrap()) });
