@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod cli;
+pub mod guard;
 pub mod hive;
 pub mod model;
 pub mod net;

@@ -64,7 +64,11 @@ pub fn configure(launch: &mut Launch, setup: &Setup) -> io::Result<()> {
 
 fn settings(setup: &Setup) -> Value {
     let hook = |event: &HookEvent| {
-        let relay = json!({"type": "command", "command": setup.relay, "args": ["hook", event.word()]});
+        let mut relay = json!({"type": "command", "command": setup.relay, "args": ["hook", event.word()]});
+        if *event == HookEvent::PreTool {
+            // Otherwise a relay that is missing or killed lets the call run.
+            relay["onFailure"] = "block".into();
+        }
         (event.word().to_owned(), json!([{"hooks": [relay]}]))
     };
     let mut allow = vec!["mcp__hive".to_owned(), rule("Read", setup.readable)];

@@ -42,6 +42,7 @@ pub struct Payload {
     pub session_id: Option<String>,
     /// Set when a subagent caused the event.
     pub agent_id: Option<String>,
+    pub cwd: Option<std::path::PathBuf>,
     pub source: Option<String>,
     pub prompt: Option<String>,
     pub tool_name: Option<String>,
@@ -123,6 +124,8 @@ pub enum Reply {
     },
     /// Refuses a tool call.
     Deny(String),
+    /// Has the CLI ask the human about a tool call.
+    Ask(String),
     /// Drops a prompt before it costs a request.
     DropPrompt(String),
 }
@@ -139,6 +142,7 @@ impl Reply {
 
     pub fn render(self, event: HookEvent) -> String {
         let name = event.word();
+        let decide = |decision, reason| json!({"hookSpecificOutput": {"hookEventName": name, "permissionDecision": decision, "permissionDecisionReason": reason}});
         match self {
             Self::Nothing => return String::new(),
             Self::Context { text, shown, .. } => {
@@ -149,9 +153,8 @@ impl Reply {
                 }
                 reply
             }
-            Self::Deny(reason) => json!({"hookSpecificOutput": {
-                "hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": reason,
-            }}),
+            Self::Deny(reason) => decide("deny", reason),
+            Self::Ask(reason) => decide("ask", reason),
             Self::DropPrompt(reason) => json!({"decision": "block", "reason": reason}),
         }
         .to_string()

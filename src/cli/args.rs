@@ -99,6 +99,12 @@ pub enum Subcommand {
         /// That hive's folder, or its parent
         dir: PathBuf,
     },
+    /// Ask the gate about commands: reads {"command"} lines, and prints a verdict for each
+    Check {
+        /// The working folder to judge them in [default: this one]
+        #[arg(long, value_name = "DIR")]
+        cwd: Option<PathBuf>,
+    },
     /// Check this machine and this hive for set-up faults
     Doctor(Format),
     /// For agents: report an event, with its JSON on standard input

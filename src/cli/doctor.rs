@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     agents::{awake, claude, launch},
-    hive::{Hive, locate},
+    guard::Policy,
+    hive::{Hive, Stored, locate},
     model::{Status, text, word_enum},
     runtime,
 };
@@ -52,7 +53,8 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
     add("disk", check_disk(place.layout.root()));
 
     let root = place.layout.root().display();
-    let problems = if place.layout.exists() { Hive::check(&place.layout) } else { Vec::new() };
+    let mut problems = if place.layout.exists() { Hive::check(&place.layout) } else { Vec::new() };
+    problems.extend(Stored::open(place.layout.policy(), Policy::parse).err());
     if problems.is_empty() {
         add(
             "hive",

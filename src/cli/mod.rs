@@ -2,6 +2,7 @@
 
 mod args;
 mod attach;
+mod check;
 mod connection;
 mod demo;
 mod doctor;
@@ -60,6 +61,7 @@ fn run(Cli { hive, command }: Cli) -> Result<()> {
         Subcommand::Board => tasks::board(&place()?),
         Subcommand::Log { follow, limit, format } => feed::log(&place()?, follow, limit, format),
         Subcommand::Import { dir } => lifecycle::import(&place()?, &dir),
+        Subcommand::Check { cwd } => check::run(&place()?, cwd.as_deref()),
         Subcommand::Doctor(format) => doctor::run(&place()?, format),
         Subcommand::Hook { event } => relay::hook(&event).map_err(|problem| anyhow!(problem)),
         Subcommand::Mcp => relay::mcp().map_err(|problem| anyhow!(problem)),

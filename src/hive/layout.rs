@@ -1,7 +1,7 @@
 //! Where everything is.
 
 use std::{
-    fs::{self, DirBuilder},
+    fs::DirBuilder,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
@@ -20,10 +20,7 @@ pub struct Layout {
 impl Layout {
     /// Links are resolved, so that two spellings of one hive share a lock. The hive need not exist yet.
     pub fn new(root: &Path) -> Result<Self> {
-        let root = std::path::absolute(root).at(root)?;
-        let existing = root.ancestors().find(|path| path.exists()).unwrap_or(&root);
-        let mut real = fs::canonicalize(existing).at(existing)?;
-        real.extend(root.strip_prefix(existing).unwrap_or(Path::new("")));
+        let real = super::locate::resolve(&std::path::absolute(root).at(root)?);
         match real.to_str() {
             Some(_) => Ok(Self { root: real }),
             None => Err(format!("the hive's path {} is not UTF-8; choose another with --hive", real.display()).into()),
@@ -67,6 +64,10 @@ impl Layout {
 
     pub fn settings(&self) -> PathBuf {
         self.root.join("hivefloor.toml")
+    }
+
+    pub fn policy(&self) -> PathBuf {
+        self.root.join("policy.toml")
     }
 
     pub fn tasks(&self) -> PathBuf {

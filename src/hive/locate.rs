@@ -31,6 +31,15 @@ pub fn expand_home(path: &Path) -> PathBuf {
     }
 }
 
+/// Resolves the links in as much of an absolute path as exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let real = |known: &Path| {
+        Some(fs::canonicalize(known).ok()?.components().chain(path.strip_prefix(known).ok()?.components()).collect())
+    };
+    // No system takes a longer path, and trying each ancestor of one would be slow.
+    path.ancestors().filter(|known| known.as_os_str().len() < 4096).find_map(real).unwrap_or_else(|| path.to_owned())
+}
+
 /// Where the hive of `project` is, or will be made.
 pub fn hive_of(project: &Path) -> Result<Layout> {
     let base = etcetera::choose_base_strategy().map_err(|_| "there is no home folder; set HOME or pass --hive")?;

@@ -40,12 +40,12 @@ use std::{
 };
 
 pub use error::{Error, Result};
-pub use files::read_text;
+pub use files::{Stored, read_text};
 pub use layout::Layout;
 pub use outbox::Routed;
 pub use settings::{PermissionMode, Settings};
 
-use self::{files::Stored, ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
+use self::{ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
 use crate::model::{Change, Event, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
 
 pub struct Hive {
@@ -171,6 +171,7 @@ impl Hive {
                 self.report_settings();
                 self.touch(self.layout.settings());
             }
+            Edit::Policy => self.touch(self.layout.policy()),
             Edit::Board => {
                 self.emit(Change::BoardChanged);
                 self.touch(self.layout.board());

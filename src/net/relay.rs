@@ -51,17 +51,31 @@ pub fn main() -> ExitCode {
     )
 }
 
+/// With no verdict, a tool must not run. The turn ends too, or the model would pay to try again.
+const FAIL_CLOSED: &str = r#"{"continue":false,"stopReason":"The Hivefloor office cannot be reached.","hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"The office cannot be reached, so no tool runs."}}"#;
+const LOST: &str = "the office cannot be reached";
+
 pub fn hook(event: &str) -> Result<(), String> {
+    match exchange(event) {
+        Err(problem) if problem.starts_with(LOST) && event.eq_ignore_ascii_case("PreToolUse") => {
+            eprintln!("hivefloor: {problem}");
+            io::stdout().write_all(FAIL_CLOSED.as_bytes()).map_err(|error| error.to_string())
+        }
+        outcome => outcome,
+    }
+}
+
+fn exchange(event: &str) -> Result<(), String> {
     let mut office = connect(&["hook", event, &env::var(var::DOORBELL).unwrap_or_default()])?;
     let mut answer = Vec::new();
-    let mut exchange = || {
+    let mut talk = || {
         office.set_read_timeout(Some(PATIENCE))?;
         office.set_write_timeout(Some(PATIENCE))?;
         // An office that refuses the payload stops reading it, and its answer says why.
         let sent = io::copy(&mut io::stdin().lock(), &mut office).and_then(|_| office.shutdown(Shutdown::Write));
         office.read_to_end(&mut answer).and(sent)
     };
-    let outcome = exchange();
+    let outcome = talk();
     match answer.split_first() {
         Some((&ACCEPTED, reply)) => io::stdout().write_all(reply).map_err(|error| error.to_string()),
         Some((_, reason)) => Err(String::from_utf8_lossy(reason).into_owned()),
@@ -109,5 +123,5 @@ fn lost(error: io::Error) -> String {
         command.arg("revive").env_remove(var::RUN).process_group(0);
         let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     }
-    format!("the office cannot be reached: {error}")
+    format!("{LOST}: {error}")
 }

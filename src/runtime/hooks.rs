@@ -82,15 +82,16 @@ impl Runtime {
     }
 
     fn reply_to(&mut self, id: &AgentId, hook: &Hook, was_in_turn: bool) -> Option<Reply> {
-        let run = self.desks.get_mut(id)?.run.as_mut()?;
-        if hook.event == HookEvent::PreTool && hook.tool() == "SendMessage" {
-            let to = hook.payload.tool_input["to"].as_str().unwrap_or_default();
-            if !run.session.has_subagent(to) && !hook.is_from_subagent() {
-                self.take_receipt(id);
-                return Some(Reply::Deny(USE_THE_HIVE.to_owned()));
-            }
+        if hook.event == HookEvent::PreTool && !hook.is_from_subagent() {
+            self.take_receipt(id);
         }
+        let run = self.desks.get_mut(id)?.run.as_mut()?;
         match hook.event {
+            HookEvent::PreTool if hook.tool() == "SendMessage" && !hook.is_from_subagent() => {
+                let to = hook.payload.tool_input["to"].as_str().unwrap_or_default();
+                (!run.session.has_subagent(to)).then(|| Reply::Deny(USE_THE_HIVE.to_owned()))
+            }
+            HookEvent::PreTool => self.gate(id, hook),
             _ if hook.is_from_subagent() => None,
             HookEvent::SessionStart => {
                 if hook.payload.source.as_deref() != Some("compact") {
@@ -120,10 +121,6 @@ impl Runtime {
                 }
                 self.note_session(id, hook.payload.session_id.clone());
                 reply
-            }
-            HookEvent::PreTool => {
-                self.take_receipt(id);
-                None
             }
             HookEvent::PostTool | HookEvent::ToolFailure if run.provider == Provider::Claude => None,
             HookEvent::PostTool | HookEvent::ToolFailure | HookEvent::ToolBatch => {

@@ -7,6 +7,7 @@ mod closing;
 mod commands;
 mod crash;
 mod exits;
+mod gate;
 mod hooks;
 mod processes;
 mod timers;
@@ -34,8 +35,9 @@ use self::{
 };
 use crate::{
     agents::{awake::Awake, launch, pty::Exit},
+    guard::Policy,
     hive::{
-        Hive, Layout, Routed,
+        Hive, Layout, Routed, Stored,
         git::{Committer, Report},
         settle::Settler,
         watch::{Edit, Seen, Watcher},
@@ -112,6 +114,7 @@ struct Channels {
 
 struct Runtime {
     hive: Hive,
+    policy: Stored<Policy>,
     desks: BTreeMap<AgentId, Desk>,
     viewers: HashMap<ClientId, Viewer>,
     /// Sent after the events that their commands caused.
@@ -152,6 +155,7 @@ impl Runtime {
             committer: Committer::start(layout.root(), move |report| drop(git_signals.send(Signal::Git(report))))?,
             settler: Settler::start()?,
             program: std::env::current_exe()?,
+            policy: Stored::unread(layout.policy()),
             desks: BTreeMap::new(),
             viewers: HashMap::new(),
             replies: Vec::new(),
@@ -165,6 +169,7 @@ impl Runtime {
             hive,
             endpoint,
         };
+        runtime.reload_policy();
         if let Some(interrupted) = interrupted {
             runtime.hive.notice("the last run of the office did not close properly; its processes were ended".into());
             interrupted.iter().for_each(|agent| runtime.ask_to_go_on(agent, "The office crashed"));
@@ -249,7 +254,12 @@ impl Runtime {
     fn on_timer(&mut self, timer: Timer) {
         match timer {
             Timer::Route(agent, name) => self.enqueue(Seen::Outgoing(agent, name)),
-            Timer::Edit(edit) => self.hive.take_edit(edit),
+            Timer::Edit(edit) => {
+                if edit == Edit::Policy {
+                    self.reload_policy();
+                }
+                self.hive.take_edit(edit);
+            }
             Timer::Retry => self.hive.retry(),
             Timer::Doze => self.awake = None,
             Timer::Grace => self.end_processes(),
@@ -295,6 +305,7 @@ impl Runtime {
                 // An editor's save is several events, and the file is whole only after the last.
                 Seen::Edit(edit) => self.timers.set_once(Timer::Edit(edit), Duration::from_millis(50)),
                 Seen::Everything => {
+                    self.reload_policy();
                     self.hive.take_all_edits();
                     self.desks.keys().cloned().collect::<Vec<_>>().iter().for_each(|agent| self.watch(agent));
                 }

@@ -1,6 +1,8 @@
 //! Launching and ending an agent's process. Every caller does so through here.
 
 use std::{
+    collections::BTreeMap,
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -59,6 +61,7 @@ pub struct Run {
     pub process: Process,
     pub provider: Provider,
     pub pty: Pty,
+    pub env: BTreeMap<OsString, OsString>,
     pub session: Session,
     pub courier: Courier,
     pub draft: DraftGuard,
@@ -232,6 +235,7 @@ impl Runtime {
             process: Process { pid: pty.pid, started: now() },
             provider: agent.provider,
             pty,
+            env: launch.env,
             session: Session::new(agent.provider),
             courier: Courier::default(),
             draft: DraftGuard::default(),

@@ -18,7 +18,10 @@ fn parts(path: &Path) -> Vec<&str> {
 
 pub fn is_versioned(path: &Path) -> bool {
     match parts(path).as_slice() {
-        [".gitignore" | "PROTOCOL.md" | "registry.json" | "board.md" | "tasks.json" | "hivefloor.toml"] => true,
+        [
+            ".gitignore" | "PROTOCOL.md" | "registry.json" | "board.md" | "tasks.json" | "hivefloor.toml"
+            | "policy.toml",
+        ] => true,
         ["agents", _, "identity.md" | "memory.md"] => true,
         ["roles", name] => name.ends_with(".md") && !name.starts_with('.'),
         ["knowledge", rest @ ..] => {

@@ -1,0 +1,53 @@
+//! `check`: the gate's verdicts on commands, with no office. Nothing is run.
+
+use std::{io, path::Path};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Place, output::print_json};
+use crate::{
+    guard::{self, Call, Judgement, Policy, Situation, Verdict},
+    hive::{Stored, locate},
+};
+
+#[derive(Deserialize)]
+struct Line {
+    #[serde(alias = "Command")]
+    command: String,
+}
+
+pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
+    let cwd = locate::resolve(&std::path::absolute(cwd.unwrap_or(Path::new(".")))?);
+    let policy = Stored::open(place.layout.policy(), Policy::parse)?;
+    let situation = Situation {
+        workplace: &cwd,
+        cwd: &cwd,
+        role: None,
+        office: &[place.layout.root().to_owned(), place.layout.local()],
+        own: &[],
+        variable: &|name| std::env::var(name).ok(),
+        resolve: &locate::resolve,
+        is_file: &Path::is_file,
+    };
+    let mut unread = 0;
+    for (number, line) in (1..).zip(io::BufRead::split(io::stdin().lock(), b'\n')) {
+        let line = line?;
+        let line = encoding_rs::UTF_8.decode(&line).0;
+        if line.trim().is_empty() {
+            continue;
+        }
+        // A bad line still gets its verdict, so that answers stay in step with questions.
+        let judgement = serde_json::from_str(&line).map_or_else(
+            |error| {
+                unread += 1;
+                let reason = format!("line {number} is not {{\"command\": \"…\"}}: {error}");
+                Judgement { verdict: Verdict::Ask, rule: Some("unreadable".to_owned()), reason }
+            },
+            |Line { command }| guard::judge(Call::Shell(&command), policy.value(), &situation),
+        );
+        print_json(&judgement, false)?;
+    }
+    anyhow::ensure!(unread == 0, "{} could not be read", crate::model::text::count(unread, "line"));
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! `policy.toml`: the gate's rules as data. The template in `hive/` explains the format.
+
+use std::collections::BTreeMap;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::{
+    Verdict,
+    pattern::{Pattern, glob},
+};
+use crate::model::{Role, word_enum};
+
+word_enum! {
+    /// The rules that the gate's own code applies, and that every policy must therefore have.
+    Kind, "a rule" {
+        RecursiveDelete = "recursive-delete",
+        OutsideWrite = "outside-write",
+        GitDiscard = "git-discard",
+        Credentials = "credentials",
+        Unreadable = "unreadable",
+        HiveFiles = "hive-files",
+        ReadOnlyRole = "read-only-role",
+        SingleCommitter = "single-committer",
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    pub(super) read_only_roles: Vec<Role>,
+    disposable: Vec<String>,
+    credentials: Vec<String>,
+    not_credentials: Vec<String>,
+    rules: BTreeMap<String, Rule>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    pub verdict: Verdict,
+    pub reason: String,
+    #[serde(default)]
+    commands: Vec<Pattern>,
+    #[serde(default)]
+    tools: Vec<String>,
+    text: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Text(Regex);
+
+impl TryFrom<String> for Text {
+    type Error = regex::Error;
+
+    fn try_from(pattern: String) -> Result<Self, Self::Error> {
+        // Unicode classes would cost milliseconds and megabytes to compile, and commands are spelt in ASCII.
+        RegexBuilder::new(&pattern).unicode(false).build().map(Self)
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::parse(include_str!("../../hive/policy.toml")).expect("the template is tested")
+    }
+}
+
+impl Policy {
+    /// A missing rule is an error and not a permission, so that a file saved half way loosens nothing.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        match Kind::ALL.iter().find(|kind| policy.rule(kind.word()).is_none()) {
+            Some(kind) => {
+                Err(format!("[rules.{kind}] is missing; to switch a rule off, give it the verdict \"allow\""))
+            }
+            None => Ok(policy),
+        }
+    }
+
+    pub(super) fn rule(&self, name: &str) -> Option<&Rule> {
+        self.rules.get(name)
+    }
+
+    pub(super) fn rules_for_command<'a>(
+        &'a self,
+        program: &'a str,
+        args: &'a [String],
+        input: &'a str,
+    ) -> impl Iterator<Item = &'a str> {
+        let has_text = move |Text(text): &Text| {
+            args.iter().map(String::as_str).chain([input]).any(|it| text.is_match(it.as_bytes()))
+        };
+        let applies = move |rule: &Rule| {
+            rule.commands.iter().any(|it| it.matches(program, args)) && rule.text.as_ref().is_none_or(has_text)
+        };
+        self.rules.iter().filter(move |(_, rule)| applies(rule)).map(|(name, _)| name.as_str())
+    }
+
+    pub(super) fn rules_for_tool<'a>(&'a self, tool: &'a str) -> impl Iterator<Item = &'a str> {
+        self.rules.iter().filter(|(_, rule)| rule.tools.iter().any(|it| glob(it, tool))).map(|(name, _)| name.as_str())
+    }
+
+    pub(super) fn is_disposable(&self, name: &str) -> bool {
+        self.disposable.iter().any(|pattern| pattern == name || glob(pattern, name))
+    }
+
+    pub(super) fn is_credential(&self, path: &str, home: &str) -> bool {
+        let ends_with = |pattern: &String| {
+            let (pattern, mut parts) = (pattern.replacen('~', home, 1), path.rsplit('/'));
+            // The path may itself be a glob, as in `cat .env*`.
+            let fits = |wanted, part: &str| {
+                glob(wanted, part) || (part.len() > 2 && part.ends_with('*') && glob(part, wanted))
+            };
+            pattern.rsplit('/').all(|wanted| parts.next().is_some_and(|part| fits(wanted, part)))
+        };
+        self.credentials.iter().any(ends_with) && !self.not_credentials.iter().any(ends_with)
+    }
+}
