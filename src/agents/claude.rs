@@ -65,6 +65,10 @@ pub fn configure(launch: &mut Launch, setup: &Setup) -> io::Result<()> {
 fn settings(setup: &Setup) -> Value {
     let hook = |event: &HookEvent| {
         let mut relay = json!({"type": "command", "command": setup.relay, "args": ["hook", event.word()]});
+        if matches!(event, HookEvent::PreTool | HookEvent::PermissionRequest) {
+            // The office decides how long a call waits for the human.
+            relay["timeout"] = 604_800.into();
+        }
         if *event == HookEvent::PreTool {
             // Otherwise a relay that is missing or killed lets the call run.
             relay["onFailure"] = "block".into();
@@ -76,8 +80,9 @@ fn settings(setup: &Setup) -> Value {
     json!({
         // Said outright, because a project's `true` would otherwise switch these hooks off.
         "disableAllHooks": false,
-        "hooks": HookEvent::ALL.iter().map(hook).collect::<serde_json::Map<_, _>>(),
+        "hooks": HookEvent::ALL.iter().filter(|event| **event != HookEvent::StatusLine).map(hook).collect::<serde_json::Map<_, _>>(),
         "permissions": {"allow": allow},
+        "statusLine": {"type": "command", "command": "\"$HIVEFLOOR_RELAY\" hook statusLine"},
     })
 }
 

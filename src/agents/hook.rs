@@ -1,9 +1,12 @@
 //! Hook payloads and replies, in Claude Code's format. Custom agents use the same.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::sync::oneshot;
 
-use crate::model::{Activity, MessageId, text, word_enum};
+use crate::model::{Activity, CallHash, MessageId, text, word_enum};
 
 word_enum! {
     /// The events that the office asks for.
@@ -26,6 +29,8 @@ word_enum! {
         SubagentStop = "SubagentStop",
         PreCompact = "PreCompact",
         PostCompact = "PostCompact",
+        /// No hook to Claude Code, but its status line: the one place where it tells its own cost as it goes.
+        StatusLine = "statusLine",
     }
 }
 
@@ -42,7 +47,12 @@ pub struct Payload {
     pub session_id: Option<String>,
     /// Set when a subagent caused the event.
     pub agent_id: Option<String>,
-    pub cwd: Option<std::path::PathBuf>,
+    pub cwd: Option<PathBuf>,
+    pub transcript_path: Option<PathBuf>,
+    pub model: Value,
+    pub cost: Value,
+    pub context_window: Value,
+    pub rate_limits: Value,
     pub source: Option<String>,
     pub prompt: Option<String>,
     pub tool_name: Option<String>,
@@ -103,6 +113,38 @@ impl Hook {
         }
     }
 
+    pub fn has_input(&self) -> bool {
+        self.payload.tool_input.as_object().is_some_and(|input| !input.is_empty())
+    }
+
+    /// Of all that decides what the call does. A shell command's description is reworded at each try, and does not.
+    pub fn hash(&self) -> CallHash {
+        let input = &self.payload.tool_input;
+        let input = input.get("command").filter(|_| self.activity() == Activity::Shell).unwrap_or(input);
+        let call =
+            serde_json::to_vec(&(self.tool(), input, self.payload.cwd.as_ref().map(|cwd| cwd.to_string_lossy())));
+        CallHash(xxhash_rust::xxh3::xxh3_64(&call.unwrap_or_default()))
+    }
+
+    /// The call as the human must see it to judge it.
+    pub fn in_full(&self) -> String {
+        let input = &self.payload.tool_input;
+        match (input["command"].as_str().filter(|_| self.activity() == Activity::Shell), input["questions"].as_array())
+        {
+            (Some(command), _) => command.to_owned(),
+            (_, Some(questions)) if self.tool() == "AskUserQuestion" => {
+                let labels = |it: &Value| {
+                    text::list(it["options"].as_array().into_iter().flatten().filter_map(|it| it["label"].as_str()))
+                };
+                questions
+                    .iter()
+                    .map(|it| format!("{} ({})\n", it["question"].as_str().unwrap_or_default(), labels(it)))
+                    .collect()
+            }
+            _ => format!("{} {input}", self.tool()),
+        }
+    }
+
     /// The call in a few words: `Bash: cargo test`.
     pub fn call(&self) -> String {
         let field = |key| self.payload.tool_input.get(key).and_then(Value::as_str);
@@ -113,7 +155,7 @@ impl Hook {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Reply {
     Nothing,
     /// Text for the model, which at Stop also continues the turn, and a line for whoever watches the terminal.
@@ -124,8 +166,12 @@ pub enum Reply {
     },
     /// Refuses a tool call.
     Deny(String),
-    /// Has the CLI ask the human about a tool call.
-    Ask(String),
+    /// Lets a tool call run with no prompt.
+    Allow,
+    /// Refuses a tool call and ends the turn.
+    Halt(String),
+    /// The hook waits for the human, and this gives the rendered reply.
+    Later(oneshot::Receiver<String>),
     /// Drops a prompt before it costs a request.
     DropPrompt(String),
 }
@@ -142,9 +188,19 @@ impl Reply {
 
     pub fn render(self, event: HookEvent) -> String {
         let name = event.word();
-        let decide = |decision, reason| json!({"hookSpecificOutput": {"hookEventName": name, "permissionDecision": decision, "permissionDecisionReason": reason}});
+        let decide = |decision: &str, reason: &str| match event {
+            HookEvent::PermissionRequest if decision == "allow" => {
+                json!({"hookSpecificOutput": {"hookEventName": name, "decision": {"behavior": decision}}})
+            }
+            HookEvent::PermissionRequest => {
+                json!({"hookSpecificOutput": {"hookEventName": name, "decision": {"behavior": decision, "message": reason}}})
+            }
+            _ => {
+                json!({"hookSpecificOutput": {"hookEventName": name, "permissionDecision": decision, "permissionDecisionReason": reason}})
+            }
+        };
         match self {
-            Self::Nothing => return String::new(),
+            Self::Nothing | Self::Later(_) => return String::new(),
             Self::Context { text, shown, .. } => {
                 let mut reply = json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}});
                 // At Stop the CLI shows the context itself.
@@ -153,8 +209,15 @@ impl Reply {
                 }
                 reply
             }
-            Self::Deny(reason) => decide("deny", reason),
-            Self::Ask(reason) => decide("ask", reason),
+            Self::Deny(reason) => decide("deny", &reason),
+            Self::Allow => decide("allow", "Allowed through Hivefloor."),
+            Self::Halt(reason) => {
+                // Ending the turn alone would still run the tool.
+                let reason = format!("Hivefloor halted this agent: {reason}.");
+                let mut reply = decide("deny", &reason);
+                (reply["continue"], reply["stopReason"]) = (false.into(), reason.into());
+                reply
+            }
             Self::DropPrompt(reason) => json!({"decision": "block", "reason": reason}),
         }
         .to_string()

@@ -61,8 +61,7 @@ fn find(system: &mut System, targets: &Targets, mut victims: HashSet<Pid>) -> Ha
         .collect();
     let mut children = HashMap::<Pid, Vec<Pid>>::new();
     for (&pid, process) in system.processes() {
-        let is_marked = process.environ().iter().any(|it| it.as_encoded_bytes().starts_with(targets.mark.as_bytes()));
-        if is_marked || process.session_id().is_some_and(|session| sessions.contains(&session)) {
+        if has_mark(process, &targets.mark) || process.session_id().is_some_and(|session| sessions.contains(&session)) {
             victims.insert(pid);
         }
         // An office that an agent's hook revived descends from that agent, and must not follow it.
@@ -102,6 +101,32 @@ fn wait(system: &mut System, victims: &mut HashSet<Pid>, limit: Duration) {
         );
         victims.retain(|&pid| is_alive(system, pid));
     }
+}
+
+/// Whether a process was started, however indirectly, by one of the agents of this process. A daemon has lost its
+/// parents, and is known by the `mark` or by its session.
+pub fn is_agents(pid: u32, mark: &str) -> bool {
+    let (Ok(mut system), own) = (System::new(), Pid::from_u32(std::process::id())) else { return true };
+    let (mut unvisited, mut seen) = (vec![Pid::from_u32(pid)], HashSet::from([own]));
+    while let Some(pid) = unvisited.pop() {
+        if !seen.insert(pid) {
+            continue;
+        }
+        let facts = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, facts);
+        match system.process(pid) {
+            Some(process) if process.parent() == Some(own) || has_mark(process, mark) => return true,
+            Some(process) => unvisited.extend([process.parent(), process.session_id()].into_iter().flatten()),
+            // A caller that has gone before it could be looked at gets no benefit of the doubt.
+            None if seen.len() == 2 => return true,
+            None => {}
+        }
+    }
+    false
+}
+
+fn has_mark(process: &sysinfo::Process, mark: &str) -> bool {
+    process.environ().iter().any(|entry| entry.as_encoded_bytes().starts_with(mark.as_bytes()))
 }
 
 /// Returns when a process that is about to exit has done so.

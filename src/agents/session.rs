@@ -143,6 +143,11 @@ impl Session {
         }
     }
 
+    /// The office has answered the CLI's prompt for the human.
+    pub fn close_question(&mut self) {
+        self.question = None;
+    }
+
     /// A reply to Stop has kept the turn going.
     pub fn go_on(&mut self) {
         self.turn = Some(thinking());
@@ -228,7 +233,7 @@ impl Session {
                 self.end_turn();
                 self.question = None;
             }
-            Notification | ElicitationResult => {}
+            Notification | ElicitationResult | StatusLine => {}
         }
     }
 

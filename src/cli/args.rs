@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
-use crate::model::{Act, MessageId, Priority, Provider, Role, TaskId};
+use super::money::{Bound, Grouping};
+use crate::model::{Act, ApprovalId, MessageId, Priority, Provider, Role, TaskId};
 
 /// Runs coding agents as a team in a pixel-art office.
 ///
@@ -52,6 +53,58 @@ pub enum Subcommand {
     Restart { name: String },
     /// Hand an agent its waiting mail now, whatever holds it
     Wake { name: String },
+    /// Let an agent, or everyone, run no further tool
+    Pause { name: Option<String> },
+    /// Undo a pause, and reset the breaker
+    Resume { name: Option<String> },
+    /// List what waits for your decision
+    Approvals(Format),
+    /// Allow a call, a hire or a raise, or agree to a question
+    Approve {
+        id: ApprovalId,
+        /// Also allow this command prefix and path from now on; it is shown first
+        #[arg(long)]
+        always: bool,
+        /// With --always, do not ask before saving
+        #[arg(long, requires = "always")]
+        yes: bool,
+        /// Your answer, for a question
+        #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        note: String,
+    },
+    /// Refuse it
+    Deny {
+        id: ApprovalId,
+        /// What the agent is told
+        #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        note: String,
+    },
+    /// List what you have allowed for good
+    Allowed {
+        /// Take one back
+        #[arg(long, value_name = "ID")]
+        revoke: Option<ApprovalId>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Choose whether what the gate passes runs without Claude Code's own prompts
+    Unattended {
+        #[arg(value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+        choice: Option<bool>,
+    },
+    /// Show or set the ceilings on spend in any 24 hours
+    Budget(Budget),
+    /// Show what has been spent
+    Cost {
+        /// agent, task, model or day
+        #[arg(long)]
+        by: Option<Grouping>,
+        /// Price the Claude Code transcripts in this folder instead
+        #[arg(long, value_name = "DIR")]
+        transcripts: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Send mail to an agent
     Send(Send),
     /// Read your mail
@@ -128,6 +181,21 @@ pub struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Budget {
+    /// Dollars, or none
+    #[arg(long, value_name = "USD")]
+    pub daily: Option<Bound<f64>>,
+    /// Tokens other than cache reads, or none
+    #[arg(long, value_name = "N")]
+    pub tokens: Option<Bound<u64>>,
+    /// Set this agent's ceiling, and not the office's
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    #[command(flatten)]
+    pub format: Format,
 }
 
 #[derive(Args)]

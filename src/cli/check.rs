@@ -26,6 +26,7 @@ pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
         role: None,
         office: &[place.layout.root().to_owned(), place.layout.local()],
         own: &[],
+        standing: &[],
         variable: &|name| std::env::var(name).ok(),
         resolve: &locate::resolve,
         is_file: &Path::is_file,
@@ -42,7 +43,7 @@ pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
             |error| {
                 unread += 1;
                 let reason = format!("line {number} is not {{\"command\": \"…\"}}: {error}");
-                Judgement { verdict: Verdict::Ask, rule: Some("unreadable".to_owned()), reason }
+                Judgement::new(Verdict::Ask, Some("unreadable"), reason)
             },
             |Line { command }| guard::judge(Call::Shell(&command), policy.value(), &situation),
         );

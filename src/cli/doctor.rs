@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     agents::{awake, claude, launch},
-    guard::Policy,
+    guard::{Policy, Prices},
     hive::{Hive, Stored, locate},
     model::{Status, text, word_enum},
     runtime,
@@ -55,6 +55,7 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
     let root = place.layout.root().display();
     let mut problems = if place.layout.exists() { Hive::check(&place.layout) } else { Vec::new() };
     problems.extend(Stored::open(place.layout.policy(), Policy::parse).err());
+    problems.extend(Stored::open(place.layout.prices(), Prices::parse).err());
     if problems.is_empty() {
         add(
             "hive",

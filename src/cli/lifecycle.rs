@@ -53,7 +53,12 @@ pub fn start(place: &Place, manager: bool) -> Result<()> {
     let office = ensure_running(place, if manager { Start::WithManager } else { Start::Bare })?.office;
     let (project, hive) = (office.project.display(), place.layout.root().display());
     say!("The office {} on {project}.\nIts hive is {hive}\n", if was_running { "was already open" } else { "is open" });
-    team::print_office(&office)
+    team::print_office(&office)?;
+    if let Some(usd) = office.limits.office.usd.filter(|_| !office.limits.confirmed) {
+        say!("\nWork stops at ${usd:.2} in 24 hours; choose your own ceiling with `hivefloor budget --daily USD`.");
+        say!("To leave the team alone with no permission prompts but the office's own, run `hivefloor unattended on`.");
+    }
+    Ok(())
 }
 
 pub fn stop(place: &Place, now: bool) -> Result<()> {

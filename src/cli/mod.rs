@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a [`Command`](crate::model::Command) on a link, as the window's are.
 
+mod approvals;
 mod args;
 mod attach;
 mod check;
@@ -9,6 +10,7 @@ mod doctor;
 mod feed;
 mod lifecycle;
 mod mail;
+mod money;
 mod output;
 mod tasks;
 mod team;
@@ -21,7 +23,7 @@ use clap::Parser;
 use self::args::{Cli, Subcommand};
 use crate::{
     hive::{Layout, locate},
-    model::text,
+    model::{Decision, text},
     net::relay,
 };
 
@@ -53,6 +55,17 @@ fn run(Cli { hive, command }: Cli) -> Result<()> {
         Subcommand::Wake { name } => team::wake(&place()?, &name),
         Subcommand::Screen { name } => team::screen(&place()?, &name),
         Subcommand::Attach { name } => attach::run(&place()?, &name),
+        Subcommand::Pause { name } => approvals::pause(&place()?, name.as_deref(), true),
+        Subcommand::Resume { name } => approvals::pause(&place()?, name.as_deref(), false),
+        Subcommand::Approvals(format) => approvals::list(&place()?, format),
+        Subcommand::Approve { id, always, yes, note } => {
+            approvals::decide(&place()?, id, if always { Decision::Always } else { Decision::Allowed }, note, yes)
+        }
+        Subcommand::Deny { id, note } => approvals::decide(&place()?, id, Decision::Denied, note, true),
+        Subcommand::Allowed { revoke, format } => approvals::allowed(&place()?, revoke, format),
+        Subcommand::Unattended { choice } => money::unattended(&place()?, choice),
+        Subcommand::Budget(args) => money::budget(&place()?, args),
+        Subcommand::Cost { by, transcripts, format } => money::cost(&place()?, by, transcripts.as_deref(), format),
         Subcommand::Send(args) => mail::send(&place()?, args),
         Subcommand::Inbox { all, limit, format } => mail::inbox(&place()?, all, limit, format),
         Subcommand::Mail { id: Some(id), format, .. } => mail::show(&place()?, id, format),

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     agents::launch::own_environment,
     hive::locate,
-    model::{Answer, Command, Hire, Member, Office, Party, Recruit, Status, text},
+    model::{Answer, Breaker, Command, Hire, Member, Office, Party, Recruit, Status, text},
 };
 
 pub fn status(place: &Place, format: Format) -> Result<()> {
@@ -36,13 +36,13 @@ pub fn status(place: &Place, format: Format) -> Result<()> {
             "unread": member.unread, "hold": member.hold, "owes": office.owed_by(&(&agent.id).into()).count(),
             "subagents": member.subagents,
             "imported_usd": agent.extra.get("imported_usd"),
-            // Neither is measured, and unknown is never zero.
-            "breaker": null, "usd": null,
+            "breaker": member.breaker, "paused": member.paused, "gauges": member.gauges,
+            "usd": office.spend.get(&agent.id).and_then(|spend| spend.lifetime.known_usd()),
         })
     };
     let status = json!({
         "pid": office.phase.pid(), "project": office.project, "hive": place.layout.root(),
-        "unread": office.human_unread, "faults": office.faults,
+        "unread": office.human_unread, "approvals": office.approvals.len(), "faults": office.faults,
         "agents": office.members.iter().map(entry).collect::<Vec<_>>(),
     });
     print_json(&status, true)
@@ -51,21 +51,38 @@ pub fn status(place: &Place, format: Format) -> Result<()> {
 pub fn print_office(office: &Office) -> Result<()> {
     let row = |Member { agent, status, unread, detail, .. }: &Member| {
         let owes = office.owed_by(&(&agent.id).into()).count();
+        let spent = office.spend.get(&agent.id).map_or("-".to_owned(), |spend| spend.lifetime.to_string());
         let (seat, status) = (text::list(&agent.seat), status.label().to_owned());
-        [agent.name.clone(), agent.role.to_string(), seat, status, unread.to_string(), owes.to_string(), detail.clone()]
+        [
+            agent.name.clone(),
+            agent.role.to_string(),
+            seat,
+            status,
+            unread.to_string(),
+            owes.to_string(),
+            spent,
+            detail.clone(),
+        ]
     };
     if office.members.is_empty() {
         say!("Nobody works here yet; `hivefloor hire NAME` adds an agent.");
     } else {
-        print_table(["NAME", "ROLE", "SEAT", "STATUS", "UNREAD", "OWES", ""], office.members.iter().map(row))?;
+        print_table(["NAME", "ROLE", "SEAT", "STATUS", "UNREAD", "OWES", "SPENT", ""], office.members.iter().map(row))?;
     }
     let mut notes = Vec::new();
-    for Member { agent, status, hold, .. } in &office.members {
+    for Member { agent, status, hold, breaker, .. } in &office.members {
         notes.extend(hold.as_ref().map(|reason| format!("Mail for {} waits: {reason}.", agent.name)));
-        if *status == Status::NeedsYou {
+        notes.extend(
+            (*breaker != Breaker::Healthy).then(|| format!("The breaker has {} at \"{breaker}\".", agent.name)),
+        );
+        if *status == Status::NeedsYou && office.approvals.iter().all(|it| it.agent.as_ref() != Some(&agent.id)) {
             notes.push(format!("{} needs you: `hivefloor attach {}`", agent.name, agent.id));
         }
     }
+    notes.extend(
+        (!office.approvals.is_empty())
+            .then(|| format!("Waiting for your decision: {}. See `hivefloor approvals`", office.approvals.len())),
+    );
     notes.extend(office.faults.iter().map(|(about, problem)| format!("Fault in {about}: {problem}")));
     match (office.human_unread, office.owed_by(&Party::Human).count()) {
         (0, 0) => {}

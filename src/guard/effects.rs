@@ -13,15 +13,18 @@ const NARROWERS: &str = "cat tee sort uniq head tail grep";
 impl Shell<'_, '_> {
     pub(super) fn effects(&mut self, program: &str, args: &[String], input: Option<&str>) -> String {
         let (policy, line) = (self.gate.policy, || format!("{program} {}", args.join(" ")));
+        let folder = self.scope.place.cwd.clone().filter(|_| !self.scope.place.is_remote);
+        self.gate.begin([program.to_owned()].into_iter().chain(args.iter().cloned()).collect(), folder);
         for rule in policy.rules_for_command(program, args, input.unwrap_or_default()) {
             if program != "git" || self.git_matters(rule, args) {
-                self.gate.flag(rule, &line());
+                self.gate.flag(rule, &line(), None);
             }
         }
         let files = operands(args);
         if !has(args, "--help|--version") {
             self.touch_files(program, args, &files);
         }
+        self.gate.end();
         let is_in = |list: &str| list.split(' ').any(|it| it == program);
         match (program, files.as_slice()) {
             ("cd" | "pushd" | "popd", _) => {

@@ -32,7 +32,12 @@ pub struct Place {
 impl Gate<'_> {
     pub(super) fn access(&mut self, access: Access, word: &str, place: &Place) {
         if let Some(kind) = self.objection(access, word, place) {
-            self.object(kind, word);
+            // A file that cannot be named must not fall back on the command's folder, which is far wider.
+            self.flag(
+                kind.word(),
+                word,
+                Some(self.locate(word, place, false).filter(|_| !place.is_remote).unwrap_or("*".into())),
+            );
         }
     }
 

@@ -119,7 +119,7 @@ impl Shell<'_, '_> {
             }
             (_, [file, ..]) if let Some(script) = file.strip_prefix("/dev/fd/") => self.inner(script, None),
             // A script in a file is not read.
-            (_, [_, ..]) if !has(args, "-s") => unknown(),
+            (_, [_, ..]) if !has(args, "-s") => self.effects("sh", args, input),
             _ => input.filter(|_| !has(args, "-n")).map_or_else(String::new, |script| self.inner(script, None)),
         }
     }

@@ -90,6 +90,7 @@ impl Hive {
         if !is_logged {
             self.emit(Change::Delivered { mail: message.envelope() });
             self.router.note_logged(id);
+            self.queue_mail(message);
         }
         Ok(())
     }

@@ -70,6 +70,14 @@ impl Layout {
         self.root.join("policy.toml")
     }
 
+    pub fn prices(&self) -> PathBuf {
+        self.root.join("prices.toml")
+    }
+
+    pub fn limits(&self) -> PathBuf {
+        self.root.join("limits.json")
+    }
+
     pub fn tasks(&self) -> PathBuf {
         self.root.join("tasks.json")
     }

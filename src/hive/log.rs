@@ -53,12 +53,18 @@ pub fn segments(layout: &Layout) -> Result<Vec<PathBuf>> {
 
 /// A line torn by a crash, or written by a newer version, is passed over.
 pub fn events_in(path: &Path) -> Result<Vec<Event>> {
-    match fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        bytes => {
-            Ok(bytes.at(path)?.split(|&it| it == b'\n').filter_map(|it| serde_json::from_slice(it).ok()).collect())
-        }
-    }
+    events_of_kind(path, "")
+}
+
+/// Those whose kind begins so. The rest are not parsed.
+pub fn events_of_kind(path: &Path, kind: &str) -> Result<Vec<Event>> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        bytes => bytes.at(path)?,
+    };
+    let mark = format!("\"kind\":\"{kind}");
+    let is_wanted = |line: &&[u8]| line[..line.len().min(80)].windows(mark.len()).any(|it| it == mark.as_bytes());
+    Ok(bytes.split(|&it| it == b'\n').filter(is_wanted).filter_map(|line| serde_json::from_slice(line).ok()).collect())
 }
 
 pub(super) struct Log {

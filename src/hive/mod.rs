@@ -3,6 +3,7 @@
 //! [`Hive`] starts no process and no thread. Each change writes its files, then records an event; the caller collects
 //! both with [`Hive::flush`] and passes them on to views and to the committer.
 
+mod approvals;
 mod briefing;
 mod briefs;
 mod compose;
@@ -46,7 +47,7 @@ pub use outbox::Routed;
 pub use settings::{PermissionMode, Settings};
 
 use self::{ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
-use crate::model::{Change, Event, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
+use crate::model::{Change, Event, Limits, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
 
 pub struct Hive {
     layout: Layout,
@@ -55,6 +56,7 @@ pub struct Hive {
     settings: Stored<Settings>,
     registry: Stored<Registry>,
     ledger: Stored<Ledger>,
+    limits: Stored<Limits>,
     unread: HashMap<Party, BTreeMap<MessageId, Urgency>>,
     router: Router,
     pending: Flushed,
@@ -80,6 +82,7 @@ impl Hive {
         let mut hive = Self {
             router: Router::new(&layout),
             ledger: Stored::unread(layout.tasks()),
+            limits: Stored::unread(layout.limits()),
             office,
             layout,
             log,
@@ -91,6 +94,7 @@ impl Hive {
         let project = hive.follow_project(project)?;
         hive.emit(Change::Opened { pid: std::process::id(), project, demo: hive.registry.value().demo });
         hive.report_settings();
+        hive.reload_limits();
         hive.sync_roles();
         hive.sync_roster()?;
         hive.sync_inboxes();
@@ -110,7 +114,10 @@ impl Hive {
             settings.complaint().map_or(Ok(()), |it| Err(format!("{}: {it}", layout.settings().display()).into()))
         });
         let ledger = Stored::open(layout.tasks(), |text| Ledger::parse(text, &office)).err();
-        [registry, settings.err(), ledger].into_iter().flatten().collect()
+        [registry, settings.err(), ledger, Stored::open(layout.limits(), approvals::parse_limits).err()]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub fn read_settings(layout: &Layout) -> Result<Settings> {
@@ -171,7 +178,8 @@ impl Hive {
                 self.report_settings();
                 self.touch(self.layout.settings());
             }
-            Edit::Policy => self.touch(self.layout.policy()),
+            Edit::Rules(path) => self.touch(path),
+            Edit::Limits => self.reload_limits(),
             Edit::Board => {
                 self.emit(Change::BoardChanged);
                 self.touch(self.layout.board());
@@ -191,7 +199,7 @@ impl Hive {
 
     /// Reads again everything that can change behind the office's back, after the watcher lost events.
     pub fn take_all_edits(&mut self) {
-        for edit in [Edit::Registry, Edit::Tasks, Edit::Settings] {
+        for edit in [Edit::Registry, Edit::Tasks, Edit::Settings, Edit::Limits] {
             self.take_edit(edit);
         }
         self.sync_roles();
@@ -241,6 +249,9 @@ fn is_audited(change: &Change) -> bool {
             | Read { .. }
             | TaskChanged { .. }
             | BoardChanged
+            | Decided { .. }
+            | Revoked { .. }
+            | LimitsChanged { .. }
     )
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Hive, error::Result};
-use crate::model::{Act, AgentId, Change, Draft, Hire, Message, MessageId, Obligation, Party, Recruit, Tag, text};
+use crate::model::{
+    Act, AgentId, Change, Draft, Hire, Matter, Message, MessageId, Obligation, Party, Recruit, Tag, text,
+};
 
 /// How many subjects a notice lists.
 const LISTED: usize = 20;
@@ -85,21 +87,18 @@ impl Hive {
         if !self.office.member(asker).is_some_and(|member| member.agent.role.is_manager()) {
             return Err("only the manager hires; ask it by mail".into());
         }
-        let agent = self.candidate(&Hire { recruit, ..Hire::default() })?;
+        let agent = self.candidate(&Hire { recruit: recruit.clone(), ..Hire::default() })?;
         let (name, role, headcount) = (agent.name.clone(), agent.role.clone(), self.settings().headcount);
         if self.office.members.len() < headcount {
             self.hire(agent)?;
             return Ok(format!("{name} is hired as {role}, and can be given work now."));
         }
-        let command = shlex::try_join(["hivefloor", "hire", &name, "--role", role.as_str()]).unwrap_or_default();
-        let body = format!(
-            "The team is at its headcount of {headcount}. To agree, run `{command}` or use Hire in the window, and \
-             reply. To let the manager hire more, raise `headcount` in {}.",
-            self.layout.settings().display()
-        );
-        let subject = format!("May I hire {name} as {role}?");
-        let id = self.router.next_id();
-        self.post(Message::new(id, asker.into(), Party::Human, Act::Query, subject, body));
+        let matter = Matter::Hire { recruit };
+        if self.office.approvals.iter().all(|approval| approval.matter != matter) {
+            let reason = format!("the team is at its headcount of {headcount}");
+            self.ask(Some(asker), matter, &format!("Hire {name} as {role}"), &reason)
+                .ok_or("too much waits for the human already")?;
+        }
         Ok(format!("{name} is not hired: the team is at its headcount of {headcount}. The human has been asked."))
     }
 }

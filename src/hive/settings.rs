@@ -18,6 +18,14 @@ pub struct Settings {
     pub nudge_after_seconds: u32,
     pub stop_grace_seconds: u32,
     pub keep_awake: bool,
+    pub park_after_seconds: u32,
+    pub notify: bool,
+    pub beat_seconds: u32,
+    pub output_tokens_per_minute: u64,
+    pub repeated_calls: usize,
+    pub api_errors: u32,
+    pub idle_exchanges: u32,
+    pub hard_stop: bool,
     #[serde(flatten)]
     unknown: Extra,
 }
@@ -31,6 +39,14 @@ const KEYS: &[&str] = &[
     "nudge_after_seconds",
     "stop_grace_seconds",
     "keep_awake",
+    "park_after_seconds",
+    "notify",
+    "beat_seconds",
+    "output_tokens_per_minute",
+    "repeated_calls",
+    "api_errors",
+    "idle_exchanges",
+    "hard_stop",
 ];
 
 word_enum! {
@@ -55,6 +71,14 @@ impl Default for Settings {
             nudge_after_seconds: 120,
             stop_grace_seconds: 30,
             keep_awake: true,
+            park_after_seconds: 600,
+            notify: true,
+            beat_seconds: 30,
+            output_tokens_per_minute: 60_000,
+            repeated_calls: 8,
+            api_errors: 5,
+            idle_exchanges: 8,
+            hard_stop: false,
             unknown: Extra::new(),
         }
     }

@@ -56,10 +56,12 @@ pub enum Status {
     /// Ready for work.
     Idle,
     Working(Activity),
-    /// It cannot go on until the human acts in its terminal.
+    /// It cannot go on until the human acts.
     NeedsYou,
     /// The model's API refused its last turn for a reason that passes.
     Waiting,
+    /// It is at rest, and held there by the human, a ceiling or the breaker.
+    Paused,
     /// It runs, but the office cannot follow it.
     Fault,
     Exited,
@@ -74,6 +76,7 @@ impl Status {
             Self::Working(_) => "working",
             Self::NeedsYou => "needs_you",
             Self::Waiting => "waiting",
+            Self::Paused => "paused",
             Self::Fault => "fault",
             Self::Exited => "exited",
         }

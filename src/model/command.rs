@@ -5,7 +5,9 @@ use std::{ffi::OsString, path::PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Draft, Letter, MessageId, Provider, Role, Size, TaskChange, TaskId};
+use super::{
+    AgentId, ApprovalId, Decision, Draft, Letter, Limits, MessageId, Provider, Role, Size, TaskChange, TaskId,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +28,19 @@ pub enum Command {
     Wake {
         agent: AgentId,
     },
+    /// One agent, or all.
+    Pause {
+        agent: Option<AgentId>,
+        paused: bool,
+    },
+    Decide {
+        approval: ApprovalId,
+        decision: Decision,
+        note: String,
+    },
+    /// Takes back what an approval allowed for good.
+    Revoke(ApprovalId),
+    SetLimits(Limits),
     Send(Draft),
     MarkRead(Vec<MessageId>),
     Task(TaskChange),

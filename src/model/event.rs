@@ -4,7 +4,10 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, AgentId, Envelope, FloorPlan, MessageId, Office, Party, Role, Status, TaskCard, TaskId, Timestamp};
+use super::{
+    Agent, AgentId, Approval, ApprovalId, Breaker, CallHash, Charge, Decision, Envelope, FloorPlan, Gauges, Limits,
+    MessageId, Office, Party, Role, Status, TaskCard, TaskId, Timestamp,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -89,6 +92,47 @@ pub enum Change {
         task: TaskId,
     },
     BoardChanged,
+
+    Asked {
+        approval: Approval,
+    },
+    Parked {
+        approval: ApprovalId,
+    },
+    Decided {
+        approval: ApprovalId,
+        decision: Decision,
+        note: String,
+    },
+    /// A parked call was allowed after all, or has now been made.
+    Permit {
+        agent: AgentId,
+        call: CallHash,
+        granted: bool,
+    },
+    Revoked {
+        standing: ApprovalId,
+    },
+    Spent {
+        charge: Charge,
+    },
+    Gauges {
+        agent: AgentId,
+        gauges: Gauges,
+    },
+    LimitsChanged {
+        limits: Limits,
+    },
+    Paused {
+        agent: AgentId,
+        paused: bool,
+    },
+    Breaker {
+        agent: AgentId,
+        level: Breaker,
+        cause: Option<String>,
+    },
+
     Committed {
         summary: String,
     },

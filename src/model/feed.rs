@@ -51,6 +51,34 @@ impl Change {
                 let who = task.assignee.as_ref().map_or("unassigned", name);
                 format!("task {} is {} ({who}): {}", task.id, task.state(), task.title)
             }
+            Self::Asked { approval } => {
+                format!(
+                    "{} waits for you ({}): {}",
+                    approval.id,
+                    approval.agent.as_ref().map_or("office", name),
+                    approval.summary
+                )
+            }
+            Self::Parked { approval } => format!("{approval} was parked, for want of an answer"),
+            Self::Decided { approval, decision, note } => {
+                let summary = office.approval(*approval).map(|it| text::line(&it.summary, 120)).unwrap_or_default();
+                format!(
+                    "{approval} was {decision}: {summary}{}",
+                    if note.is_empty() { String::new() } else { format!(" ({note})") }
+                )
+            }
+            Self::Revoked { standing } => format!("what {standing} allowed for good was revoked"),
+            Self::LimitsChanged { limits } => {
+                let ceiling =
+                    limits.office.usd.map_or("no ceiling".to_owned(), |usd| format!("a ceiling of ${usd:.2}"));
+                format!("the limits changed: {ceiling}, unattended {}", if limits.unattended { "on" } else { "off" })
+            }
+            Self::Paused { agent, paused } => {
+                format!("{} was {}", name(agent), if *paused { "paused" } else { "resumed" })
+            }
+            Self::Breaker { agent, level, cause } => {
+                format!("breaker: {} is {level} ({})", name(agent), cause.as_deref().unwrap_or("recovering"))
+            }
             Self::BoardChanged => "the board changed".to_owned(),
             Self::Fault { about, problem: Some(problem) } => format!("FAULT {about}: {problem}"),
             Self::Fault { about, problem: None } => format!("{about} is in order again"),
@@ -62,6 +90,9 @@ impl Change {
             | Self::Subagents { .. }
             | Self::Unread { .. }
             | Self::Waived { .. }
+            | Self::Permit { .. }
+            | Self::Spent { .. }
+            | Self::Gauges { .. }
             | Self::Held { reason: None, .. }
             | Self::TaskRemoved { .. }
             | Self::Committed { .. } => return None,

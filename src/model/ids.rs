@@ -24,7 +24,7 @@ macro_rules! stored_as_text {
         }
     )+};
 }
-stored_as_text!(MessageId, TaskId, Party, Address);
+stored_as_text!(MessageId, TaskId, ApprovalId, Party, Address);
 
 /// Declares a lower-case name that is safe as a file name.
 macro_rules! slug {
@@ -159,25 +159,34 @@ impl fmt::Display for MessageId {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ConversationId(pub String);
 
-/// Written `t7`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct TaskId(pub u32);
+/// Declares a count that is written with a letter before it.
+macro_rules! numbered {
+    ($name:ident, $letter:literal, $what:literal) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String", into = "String")]
+        pub struct $name(pub u32);
 
-impl FromStr for TaskId {
-    type Err = String;
+        impl FromStr for $name {
+            type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let number = text.trim().trim_start_matches(['t', 'T', '#']).parse();
-        number.map(Self).map_err(|_| format!("\"{}\" is not a task id such as t7", text::line(text, 40)))
-    }
+            fn from_str(text: &str) -> Result<Self, String> {
+                let number = text.trim().to_lowercase().trim_start_matches([$letter, '#']).parse();
+                number
+                    .map(Self)
+                    .map_err(|_| format!("\"{}\" is not {} such as {}7", text::line(text, 40), $what, $letter))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&format!("{}{}", $letter, self.0))
+            }
+        }
+    };
 }
 
-impl fmt::Display for TaskId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("t{}", self.0))
-    }
-}
+numbered!(TaskId, 't', "a task id");
+numbered!(ApprovalId, 'a', "an approval id");
 
 /// Someone who sends or gets mail.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

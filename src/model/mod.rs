@@ -1,6 +1,7 @@
 //! The words of the office as types, and the fold that turns events into state. No I/O and no clock.
 
 mod agent;
+mod approval;
 mod command;
 mod event;
 mod feed;
@@ -10,10 +11,12 @@ mod link;
 mod mail;
 mod office;
 mod screen;
+mod spend;
 mod task;
 pub mod text;
 
 pub use agent::*;
+pub use approval::*;
 pub use command::*;
 pub use event::*;
 pub use floor::*;
@@ -23,6 +26,7 @@ pub use link::*;
 pub use mail::*;
 pub use office::*;
 pub use screen::*;
+pub use spend::*;
 pub use task::*;
 
 /// Keys that a person or an agent added to a stored record. They are written back as they came.

@@ -9,8 +9,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Agent, AgentId, Change, Envelope, Event, FloorPlan, MailState, MessageId, Party, Role, Status, Tag, TaskCard,
-    TaskId, Timestamp, text,
+    Agent, AgentId, Amount, Approval, ApprovalId, Breaker, CallHash, Change, Decision, Envelope, Event, FloorPlan,
+    Gauges, Limits, MailState, MessageId, Meter, Party, Role, Spend, Standing, Status, Tag, TaskCard, TaskId,
+    Timestamp, text,
 };
 
 /// Older mail is in the mailboxes, and is fetched by query.
@@ -34,6 +35,14 @@ pub struct Office {
     /// By id.
     pub tasks: Vec<TaskCard>,
     pub faults: BTreeMap<String, String>,
+    /// Oldest first.
+    pub approvals: Vec<Approval>,
+    pub last_approval: u32,
+    /// Calls that may be made once.
+    pub permits: Vec<(AgentId, CallHash)>,
+    pub standing: Vec<Standing>,
+    pub spend: BTreeMap<AgentId, Spend>,
+    pub limits: Limits,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -72,6 +81,9 @@ pub struct Member {
     pub unread: usize,
     /// Why its mail waits.
     pub hold: Option<String>,
+    pub paused: bool,
+    pub breaker: Breaker,
+    pub gauges: Gauges,
 }
 
 /// A pid with its start, which tells it from a later process that was given the same number.
@@ -128,6 +140,9 @@ impl Office {
             },
             Change::Dismissed { agent } => {
                 self.members.retain(|member| member.agent.id != *agent);
+                self.approvals.retain(|approval| approval.agent.as_ref() != Some(agent));
+                self.permits.retain(|(holder, _)| holder != agent);
+                self.spend.entry(agent.clone()).and_modify(|spend| spend.meter = Meter::default());
                 self.obligations.retain(|it| it.owed_by.agent() != Some(agent) && it.asker.agent() != Some(agent));
             }
             Change::Process { agent, pid } => {
@@ -157,6 +172,32 @@ impl Office {
             Change::TaskRemoved { task } => self.tasks.retain(|card| card.id != *task),
             Change::Fault { about, problem: Some(problem) } => drop(self.faults.insert(about.clone(), problem.clone())),
             Change::Fault { about, problem: None } => drop(self.faults.remove(about)),
+            Change::Asked { approval } => {
+                self.last_approval = self.last_approval.max(approval.id.0);
+                self.approvals.push(approval.clone());
+            }
+            Change::Parked { approval } => {
+                self.approvals.iter_mut().filter(|it| it.id == *approval).for_each(|it| it.parked = true)
+            }
+            Change::Decided { approval: id, decision, .. } => {
+                for approval in
+                    self.approvals.extract_if(.., |it| it.id == *id).filter(|_| *decision == Decision::Always)
+                {
+                    self.standing.extend(
+                        approval.matter.always().iter().map(|scope| Standing { id: *id, scope: scope.clone() }),
+                    );
+                }
+            }
+            Change::Permit { agent, call, granted } => {
+                self.permits.retain(|permit| (&permit.0, permit.1) != (agent, *call));
+                self.permits.extend(granted.then(|| (agent.clone(), *call)));
+            }
+            Change::Revoked { standing } => self.standing.retain(|it| it.id != *standing),
+            Change::Spent { charge } => self.spend.entry(charge.agent.clone()).or_default().add(charge, at),
+            Change::Gauges { agent, gauges } => self.update(agent, |member| member.gauges = *gauges),
+            Change::LimitsChanged { limits } => self.limits.clone_from(limits),
+            Change::Paused { agent, paused } => self.update(agent, |member| member.paused = *paused),
+            Change::Breaker { agent, level, .. } => self.update(agent, |member| member.breaker = *level),
             Change::BoardChanged | Change::Committed { .. } | Change::Notice { .. } => {}
         }
     }
@@ -224,6 +265,24 @@ impl Office {
         self.recent_mail.iter().rev().find(|tracked| tracked.mail.id == id)
     }
 
+    pub fn approval(&self, id: ApprovalId) -> Option<&Approval> {
+        self.approvals.iter().find(|approval| approval.id == id)
+    }
+
+    /// By one agent or by all, in the last 24 hours.
+    pub fn spent(&self, agent: Option<&AgentId>, now: Timestamp) -> Amount {
+        self.spend
+            .iter()
+            .filter(|(id, _)| agent.is_none_or(|agent| agent == *id))
+            .map(|(_, spend)| spend.in_window(now))
+            .sum()
+    }
+
+    /// Whether a subscription pays, so that dollars are only what the work would have cost.
+    pub fn is_notional(&self) -> bool {
+        self.members.iter().any(|member| member.gauges.five_hour.or(member.gauges.seven_day).is_some())
+    }
+
     pub fn task_line(&self, id: TaskId) -> String {
         let Some(card) = self.tasks.iter().find(|card| card.id == id) else {
             return format!("{id} is not in the ledger");
@@ -253,8 +312,11 @@ impl Office {
         self.phase = Phase::Closed;
         self.faults.clear();
         for member in &mut self.members {
-            *member = Member { unread: member.unread, ..Member::new(member.agent.clone(), at) };
+            let Member { unread, paused, gauges, .. } = *member;
+            let breaker = if member.breaker == Breaker::Stopped { Breaker::Stopped } else { Breaker::Healthy };
+            *member = Member { unread, paused, gauges, breaker, ..Member::new(member.agent.clone(), at) };
         }
+        self.approvals.iter_mut().for_each(|approval| approval.parked = approval.matter.call().is_some());
     }
 
     fn settle(&mut self, mail: MessageId, by: &Party) {
@@ -290,6 +352,19 @@ impl Office {
 impl Member {
     fn new(agent: Agent, at: Timestamp) -> Self {
         let (status, detail) = (Status::Stopped, String::new());
-        Self { agent, status, detail, mid_turn: false, since: at, process: None, subagents: 0, unread: 0, hold: None }
+        Self {
+            agent,
+            status,
+            detail,
+            mid_turn: false,
+            since: at,
+            process: None,
+            subagents: 0,
+            unread: 0,
+            hold: None,
+            paused: false,
+            breaker: Breaker::Healthy,
+            gauges: Gauges::default(),
+        }
     }
 }

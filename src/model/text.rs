@@ -24,6 +24,14 @@ pub fn block(text: &str) -> String {
     text.chars().filter(|&c| matches!(c, '\n' | '\t') || !is_unsafe(c)).collect()
 }
 
+/// For what the human must judge: control characters are spelt out and not dropped, and a cut says how much it hides.
+pub fn exact(text: &str, max: usize) -> String {
+    let spell =
+        |c: char| if c != '\n' && c != '\t' && is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() };
+    let (shown, hidden) = (text.chars().take(max).map(spell).collect::<String>(), text.chars().skip(max).count());
+    if hidden == 0 { shown } else { format!("{shown}\n… and {hidden} more characters") }
+}
+
 /// `1 task`, `2 tasks`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

@@ -76,7 +76,8 @@ fn exchange(event: &str) -> Result<(), String> {
         office.read_to_end(&mut answer).and(sent)
     };
     let outcome = talk();
-    match answer.split_first() {
+    // While a call waits for the human, the office sends spaces.
+    match answer.trim_ascii_start().split_first() {
         Some((&ACCEPTED, reply)) => io::stdout().write_all(reply).map_err(|error| error.to_string()),
         Some((_, reason)) => Err(String::from_utf8_lossy(reason).into_owned()),
         None => Err(lost(outcome.err().unwrap_or(io::ErrorKind::UnexpectedEof.into()))),

@@ -23,6 +23,16 @@ const MAX_BACKLOG: usize = 20_000;
 pub type Answerer<T> = oneshot::Sender<Result<T, String>>;
 pub type Inbound = mpsc::UnboundedSender<Incoming>;
 
+pub enum HookReply {
+    /// The text, and the mail that it hands over.
+    Now(String, Vec<MessageId>),
+    /// It waits for the human.
+    Later(oneshot::Receiver<String>),
+}
+
+/// Tells by a process id whether a caller is one of the agents' processes.
+pub type IsAgents = Arc<dyn Fn(u32) -> bool + Send + Sync>;
+
 /// `run` is the caller's `HIVEFLOOR_RUN`.
 pub enum Incoming {
     Hook {
@@ -30,7 +40,7 @@ pub enum Incoming {
         event: String,
         doorbell: Option<PathBuf>,
         payload: Vec<u8>,
-        answer: Answerer<(String, Vec<MessageId>)>,
+        answer: Answerer<HookReply>,
     },
     /// Whether a hook's reply that held this mail reached the relay. It comes before that agent's next hook.
     Replied {
@@ -53,7 +63,7 @@ pub struct ClientId(u64);
 
 /// The office's end of a link. Dropping it ends the connection once all that was sent has been written.
 pub struct Client {
-    pub run: String,
+    pub is_agents: bool,
     /// Holds one frame, so that a slow viewer gets fewer frames and not older ones.
     pub frames: mpsc::Sender<Frame>,
     lines: mpsc::Sender<Arc<[u8]>>,
@@ -84,19 +94,20 @@ pub fn encode(updates: impl IntoIterator<Item = Update>) -> Arc<[u8]> {
     lines.into()
 }
 
-pub async fn serve(listener: UnixListener, inbound: Inbound) {
+pub async fn serve(listener: UnixListener, inbound: Inbound, is_agents: IsAgents) {
     for id in (0..).map(ClientId) {
         match listener.accept().await {
             // A connection that fails concerns only its own peer, who sees it close.
-            Ok((stream, _)) => drop(tokio::spawn(converse(id, stream, inbound.clone()))),
+            Ok((stream, _)) => drop(tokio::spawn(converse(id, stream, inbound.clone(), is_agents.clone()))),
             // Out of descriptors, most likely, which passes.
             Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
         }
     }
 }
 
-async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Result<()> {
-    if stream.peer_cred()?.uid() != rustix::process::geteuid().as_raw() {
+async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound, is_agents: IsAgents) -> io::Result<()> {
+    let peer = stream.peer_cred()?;
+    if peer.uid() != rustix::process::geteuid().as_raw() {
         return Ok(());
     }
     let (reader, mut writer) = stream.into_split();
@@ -112,8 +123,14 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Res
                     (run.into(), event.into(), (!doorbell.is_empty()).then(|| doorbell.into()));
                 ask(&inbound, |answer| Incoming::Hook { run, event, doorbell, payload, answer }).await
             };
-            let (verdict, (text, mail)) =
-                outcome.map_or_else(|reason| (relay::REFUSED, (reason, Vec::new())), |reply| (relay::ACCEPTED, reply));
+            let (verdict, text, mail) = match outcome {
+                Ok(HookReply::Now(text, mail)) => (relay::ACCEPTED, text, mail),
+                Ok(HookReply::Later(reply)) => match wait_with_signs(reply, &mut writer).await? {
+                    Some(text) => (relay::ACCEPTED, text, Vec::new()),
+                    None => (relay::REFUSED, "the question was withdrawn".to_owned(), Vec::new()),
+                },
+                Err(reason) => (relay::REFUSED, reason, Vec::new()),
+            };
             // A write to a relay that has timed out or been killed fails at once.
             let written = writer.write_all(&[&[verdict], text.as_bytes()].concat()).await;
             if !mail.is_empty() {
@@ -122,12 +139,12 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Res
             written
         }
         [run, "mcp"] => mcp::serve(run.to_owned(), inbound, reader, writer).await,
-        [run, "link"] => {
+        [_, "link"] => {
+            let is_agents = peer.pid().is_none_or(|pid| is_agents(pid as u32));
             writer.write_all(format!("{PROTOCOL}\n").as_bytes()).await?;
             let ((lines, queued), (frames, framed)) = (mpsc::channel(MAX_BACKLOG), mpsc::channel(1));
             let cut_off = Arc::new(Notify::new());
-            let _ =
-                inbound.send(Incoming::Joined(id, Client { run: run.into(), frames, lines, cut_off: cut_off.clone() }));
+            let _ = inbound.send(Incoming::Joined(id, Client { is_agents, frames, lines, cut_off: cut_off.clone() }));
             let outcome = tokio::select! {
                 outcome = read_requests(id, reader, &inbound) => outcome,
                 outcome = write_updates(writer, queued, framed) => outcome,
@@ -137,6 +154,19 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound) -> io::Res
             outcome
         }
         _ => Ok(()),
+    }
+}
+
+/// Tells the relay now and then that the office is alive, which also finds out a relay that is gone.
+async fn wait_with_signs(
+    mut reply: oneshot::Receiver<String>,
+    writer: &mut OwnedWriteHalf,
+) -> io::Result<Option<String>> {
+    loop {
+        match tokio::time::timeout(Duration::from_secs(2), &mut reply).await {
+            Ok(reply) => return Ok(reply.ok()),
+            Err(_) => writer.write_all(b" ").await?,
+        }
     }
 }
 

@@ -57,7 +57,7 @@ impl Runtime {
 
     /// No answer means that one comes later.
     fn obey(&mut self, asker: Asker, command: Command) -> Result<Option<Answer>, String> {
-        if !command.is_query() && self.viewers.get(&asker.0).is_some_and(|it| it.client.run.starts_with(&self.token)) {
+        if !command.is_query() && self.viewers.get(&asker.0).is_none_or(|it| it.client.is_agents) {
             return Err("that command is the human's; an agent uses its team tools or its outbox".to_owned());
         }
         if self.closing.is_some() && matches!(command, Command::Hire { .. } | Command::Restart { .. }) {
@@ -86,6 +86,18 @@ impl Runtime {
                 return Ok(Some(Answer::Letters(letters)));
             }
 
+            Command::Decide { approval, decision, note } => self.decide(approval, decision, &note)?,
+            Command::Revoke(standing) => {
+                self.hive
+                    .office()
+                    .standing
+                    .iter()
+                    .find(|it| it.id == standing)
+                    .ok_or(format!("{standing} allowed nothing for good"))?;
+                self.hive.emit(Change::Revoked { standing });
+            }
+            Command::SetLimits(limits) => self.hive.set_limits(limits)?,
+            Command::Pause { agent, paused } => self.set_paused(agent.as_ref(), paused),
             Command::MarkRead(mail) => self.hive.mark_read(&Party::Human, &mail)?,
             Command::Wake { agent } => self.force_wake(&agent)?,
             Command::Input { agent, bytes } => {

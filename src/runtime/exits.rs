@@ -15,6 +15,7 @@ const STEADY: Duration = Duration::from_secs(300);
 impl Runtime {
     pub(super) fn on_exit(&mut self, id: &AgentId, exit: Exit) {
         self.scan_outbox(id);
+        self.read_usage(id);
         let Some(desk) = self.desks.get_mut(id) else { return };
         let Some(run) = desk.run.take() else { return };
         let (screen, layout) = (desk.screen.text(), self.hive.layout());
@@ -24,6 +25,7 @@ impl Runtime {
             (desk.ending.is_some() || self.closing.is_some(), run.session.has_work_in_hand());
         desk.crashes = if run.started.elapsed() > STEADY && !was_working { 1 } else { desk.crashes + 1 };
         let (crashes, is_on_trial, is_starting) = (desk.crashes, desk.is_on_trial, !run.session.is_hooked());
+        run.held.iter().for_each(|held| self.park(held.approval));
         self.hive.emit(Change::Process { agent: id.clone(), pid: None });
         let name = self.hive.office().agent_name(id).to_owned();
         let has_lost_session = is_starting && run.session_id.is_some() && screen.contains(claude::NO_SUCH_SESSION);

@@ -1,40 +1,83 @@
-//! Puts each tool call before the gate, with the facts that it needs.
+//! Decides each tool call: a pause or ceiling first, then the breaker, the policy, and what the human has allowed.
 
 use std::path::Path;
 
 use super::Runtime;
 use crate::{
     agents::hook::{Hook, Reply},
-    guard::{self, Call, Judgement, Policy, Situation, Verdict},
+    guard::{self, Call, Judgement, Policy, Prices, Situation, Verdict},
     hive::locate,
-    model::{Activity, AgentId},
+    model::{Activity, AgentId, Breaker, Change, Matter, Provider},
 };
 
+const CONSTRAINED: &str = "The office has restricted your tools, because you seem to be stuck. For now you may read, \
+                           write your memory and use ask_human. Note where you are, and end your turn.";
+/// These open a dialog as their whole purpose.
+const DIALOG_TOOLS: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
+
 impl Runtime {
-    pub(super) fn reload_policy(&mut self) {
+    pub(super) fn reload_rules(&mut self) {
         self.policy.refresh(Policy::parse);
-        let problem = self.policy.problem().map(|it| format!("{it}; the last good policy stays in force"));
-        self.hive.set_fault("policy.toml", problem);
+        self.prices.refresh(Prices::parse);
+        for (file, problem) in [("policy.toml", self.policy.problem()), ("prices.toml", self.prices.problem())] {
+            self.hive.set_fault(file, problem.map(|it| format!("{it}; the last good one stays in force")));
+        }
     }
 
-    /// Nothing if the gate has no objection, which leaves the call to the CLI's own permissions.
+    /// Nothing if the office has no objection, which leaves the call to the CLI's own permissions.
     pub(super) fn gate(&mut self, id: &AgentId, hook: &Hook) -> Option<Reply> {
-        let (layout, desk) = (self.hive.layout(), self.desks.get(id)?);
         // One that has just been dismissed may still be running.
-        let Some(agent) = self.hive.office().member(id).map(|member| &member.agent) else {
-            return Some(Reply::Deny("You have been dismissed.".to_owned()));
+        let Some(member) = self.hive.office().member(id) else {
+            return Some(Reply::Halt("it has been dismissed".to_owned()));
         };
-        let field = |key| hook.payload.tool_input[key].as_str();
-        let call = match (
-            hook.activity(),
-            field("command"),
-            ["file_path", "notebook_path", "path"].into_iter().find_map(field),
-        ) {
-            (Activity::Shell, Some(command), _) => Call::Shell(command),
-            (Activity::Editing, _, Some(path)) => Call::Write(path),
-            (Activity::Reading, _, Some(path)) => Call::Read(path),
-            _ => Call::Tool(hook.tool()),
-        };
+        let (level, name, is_claude) =
+            (member.breaker, member.agent.name.clone(), member.agent.provider == Provider::Claude);
+        if let Some(reason) = self.halt(id) {
+            self.run_of(id)?.session.end_turn();
+            self.ask_to_go_on(id, "You were halted");
+            return Some(Reply::Halt(reason.to_owned()));
+        }
+        let (call, hash, layout) = (call_of(hook), hook.hash(), self.hive.layout());
+        let is_mail = hook.tool().starts_with("mcp__hive__")
+            || matches!(call, Call::Write(path) if Path::new(path).starts_with(layout.outbox(id)));
+        let is_harmless = hook.activity() == Activity::Reading
+            || hook.tool() == "mcp__hive__ask_human"
+            || call == Call::Write(&layout.memory(id).to_string_lossy());
+        self.run_of(id)?.signals.called(hook.has_input().then_some(hash), !is_mail);
+        if level == Breaker::Constrained && !is_harmless {
+            return Some(Reply::Deny(CONSTRAINED.to_owned()));
+        }
+
+        let Judgement { verdict, rule, reason, always, is_covered } = self.judge(id, hook)?;
+        let (office, reason) = (self.hive.office(), format!("{reason} [{}]", rule.unwrap_or_default()));
+        match verdict {
+            Verdict::Deny => {
+                self.hive.notice(format!("the gate refused {name}: {reason}"));
+                Some(Reply::Deny(format!("Refused by the office: {reason}")))
+            }
+            _ if office.permits.contains(&(id.clone(), hash)) => {
+                self.hive.emit(Change::Permit { agent: id.clone(), call: hash, granted: false });
+                Some(Reply::Allow)
+            }
+            Verdict::Ask => self.hold(id, hook, Matter::Call { call: hash, always }, &reason),
+            Verdict::Allow => (is_covered
+                || (office.limits.unattended && is_claude && !DIALOG_TOOLS.contains(&hook.tool())))
+            .then_some(Reply::Allow),
+        }
+    }
+
+    /// The CLI's own prompt joins the queue. Its dialog stays open, and the first answer wins.
+    pub(super) fn queue_prompt(&mut self, id: &AgentId, hook: &Hook) -> Option<Reply> {
+        if hook.tool() == "AskUserQuestion" {
+            return self.hold(id, hook, Matter::Dialog, "it asks you a question");
+        }
+        let always = self.judge(id, hook)?.always;
+        self.hold(id, hook, Matter::Prompt { call: hook.hash(), always }, "its CLI asks for permission")
+    }
+
+    fn judge(&self, id: &AgentId, hook: &Hook) -> Option<Judgement> {
+        let (layout, run, office) = (self.hive.layout(), self.desks.get(id)?.run.as_ref()?, self.hive.office());
+        let agent = &office.member(id)?.agent;
         let mut own = vec![
             layout.memory(id),
             layout.outbox(id),
@@ -49,17 +92,21 @@ impl Runtime {
             role: Some(&agent.role),
             office: &[layout.root().to_owned(), layout.local()],
             own: &own,
-            variable: &|name| {
-                Some(desk.run.as_ref()?.env.get(std::ffi::OsStr::new(name))?.to_string_lossy().into_owned())
-            },
+            standing: &office.standing,
+            variable: &|name| Some(run.env.get(std::ffi::OsStr::new(name))?.to_string_lossy().into_owned()),
             resolve: &locate::resolve,
             is_file: &Path::is_file,
         };
-        let Judgement { verdict, rule, reason } = guard::judge(call, self.policy.value(), &situation);
-        let (rule, name) = (rule?, agent.name.clone());
-        let held = if verdict == Verdict::Deny { "refused" } else { "held" };
-        self.hive.notice(format!("the gate {held} a call of {name}'s [{rule}]: {}", hook.call()));
-        let reason = format!("Hivefloor {held} this [{rule}]: {reason}.");
-        Some(if verdict == Verdict::Deny { Reply::Deny(reason) } else { Reply::Ask(reason) })
+        Some(guard::judge(call_of(hook), self.policy.value(), &situation))
+    }
+}
+
+fn call_of(hook: &Hook) -> Call<'_> {
+    let field = |key| hook.payload.tool_input[key].as_str();
+    match (hook.activity(), field("command"), ["file_path", "notebook_path", "path"].into_iter().find_map(field)) {
+        (Activity::Shell, Some(command), _) => Call::Shell(command),
+        (Activity::Editing, _, Some(path)) => Call::Write(path),
+        (Activity::Reading, _, Some(path)) => Call::Read(path),
+        _ => Call::Tool(hook.tool()),
     }
 }

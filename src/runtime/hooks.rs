@@ -14,7 +14,7 @@ use crate::{
         hook::{Hook, HookEvent, Reply},
     },
     model::{AgentId, MessageId, Party, Provider, Urgency, text},
-    net::mcp::Call,
+    net::{mcp::Call, server::HookReply},
 };
 
 /// Claude Code replaces more than 10,000 characters of context with a preview.
@@ -45,25 +45,47 @@ impl Runtime {
         event: &str,
         doorbell: Option<PathBuf>,
         payload: &[u8],
-    ) -> Result<(String, Vec<MessageId>), String> {
+    ) -> Result<HookReply, String> {
         let agent = self.caller(run)?;
         let parsed = Hook::parse(event, payload).inspect_err(|problem| {
             let name = self.hive.office().agent_name(&agent);
             self.hive.notice(format!("{name}: {problem}"));
         });
-        let (Some(hook), Some(run)) = (parsed?, self.run_of(&agent)) else { return Ok(Default::default()) };
+        let (Some(hook), Some(run)) = (parsed?, self.run_of(&agent)) else {
+            return Ok(HookReply::Now(String::new(), Vec::new()));
+        };
+        if hook.event == HookEvent::StatusLine {
+            self.count(&agent, &hook);
+            return Ok(HookReply::Now(self.status_line(&agent), Vec::new()));
+        }
         let was_in_turn = run.session.is_in_turn();
         run.session.hear(&hook);
         run.last_sign = Instant::now();
         run.doorbell = doorbell.or(run.doorbell.take());
 
+        self.count(&agent, &hook);
+        self.beat_soon(&agent);
         let reply = self.reply_to(&agent, &hook, was_in_turn).unwrap_or(Reply::Nothing);
         self.review(&agent);
         if hook.event != HookEvent::SessionEnd {
             self.confirm_hire(&agent);
         }
         let mail = reply.mail().to_vec();
-        Ok((reply.render(hook.event), mail))
+        Ok(if let Reply::Later(reply) = reply {
+            HookReply::Later(reply)
+        } else {
+            HookReply::Now(reply.render(hook.event), mail)
+        })
+    }
+
+    fn status_line(&self, id: &AgentId) -> String {
+        let office = self.hive.office();
+        let context = office
+            .member(id)
+            .and_then(|it| it.gauges.context)
+            .map(|it| format!(" · context {it}%"))
+            .unwrap_or_default();
+        format!("Hivefloor · {} in 24 h{context}", office.spent(Some(id), crate::hive::now()))
     }
 
     pub(super) fn on_replied(&mut self, run: &str, mail: &[MessageId], has_arrived: bool) {
@@ -85,6 +107,16 @@ impl Runtime {
         if hook.event == HookEvent::PreTool && !hook.is_from_subagent() {
             self.take_receipt(id);
         }
+        match hook.event {
+            HookEvent::Interrupt => self.withdraw_held(id, |_, _| true),
+            HookEvent::PostTool | HookEvent::ToolFailure => {
+                self.withdraw_held(id, |held, it| {
+                    held.event == HookEvent::PermissionRequest && it.matter.call() == Some(hook.hash())
+                });
+            }
+            _ => {}
+        }
+        let is_halted = self.halt(id).is_some();
         let run = self.desks.get_mut(id)?.run.as_mut()?;
         match hook.event {
             HookEvent::PreTool if hook.tool() == "SendMessage" && !hook.is_from_subagent() => {
@@ -92,6 +124,7 @@ impl Runtime {
                 (!run.session.has_subagent(to)).then(|| Reply::Deny(USE_THE_HIVE.to_owned()))
             }
             HookEvent::PreTool => self.gate(id, hook),
+            HookEvent::PermissionRequest => self.queue_prompt(id, hook),
             _ if hook.is_from_subagent() => None,
             HookEvent::SessionStart => {
                 if hook.payload.source.as_deref() != Some("compact") {
@@ -127,11 +160,14 @@ impl Runtime {
                 if self.closing.is_some() {
                     return Some(Reply::context(CLOSING_NOTE.to_owned()));
                 }
-                self.has_unoffered(id, Urgency::Urgent).then(|| self.hand_over(id, Urgency::Urgent))?
+                (run.note.is_some() || self.has_unoffered(id, Urgency::Urgent))
+                    .then(|| self.hand_over(id, Urgency::Urgent))?
             }
             HookEvent::Stop => {
                 // Past the cap the CLI would drop the mail unseen. The turn ends instead, and a ring starts the next.
-                let may_go_on = run.session.continuations() + 1 < claude::CONTINUATION_CAP && self.closing.is_none();
+                let may_go_on =
+                    run.session.continuations() + 1 < claude::CONTINUATION_CAP && self.closing.is_none() && !is_halted;
+                run.signals.turn_ended(false);
                 run.last_words = hook.payload.last_assistant_message.clone().unwrap_or_default();
                 self.desks.get_mut(id)?.crashes = 0;
                 self.take_receipt(id);
@@ -144,6 +180,7 @@ impl Runtime {
                 None
             }
             HookEvent::StopFailure => {
+                run.signals.turn_ended(true);
                 run.courier.failed(Instant::now());
                 self.ask_to_go_on(id, "The API failed");
                 None
@@ -194,6 +231,7 @@ impl Runtime {
                 *told = news;
             }
         }
+        text.extend(run.note.take().map(|note| format!("\n{note}")));
         run.courier.offer(&ids);
         if !ids.is_empty() {
             // If this fails, a repeat after a crash only goes unmarked.

@@ -3,6 +3,7 @@
 //! One thread changes state. Terminals, connections and git run beside it and reach it through channels. Hooks and
 //! commands go before routing, and routing goes in small steps, so a burst of mail delays neither.
 
+mod approvals;
 mod closing;
 mod commands;
 mod crash;
@@ -10,12 +11,15 @@ mod exits;
 mod gate;
 mod hooks;
 mod processes;
+mod restraint;
+mod spending;
 mod timers;
 mod waking;
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet, VecDeque},
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -34,15 +38,15 @@ use self::{
     timers::{Timer, Timers},
 };
 use crate::{
-    agents::{awake::Awake, launch, pty::Exit},
-    guard::Policy,
+    agents::{awake::Awake, launch, notify, pty::Exit, reap},
+    guard::{Policy, Prices},
     hive::{
         Hive, Layout, Routed, Stored,
         git::{Committer, Report},
         settle::Settler,
         watch::{Edit, Seen, Watcher},
     },
-    model::{AgentId, Answer, Change, Hire, Recruit, Role, Update},
+    model::{AgentId, Answer, Change, Hire, Recruit, Role, Update, text},
     net::{
         endpoint::{self, Endpoint},
         server::{self, ClientId, Incoming},
@@ -53,6 +57,7 @@ use crate::{
 const ROUTING_STEP: usize = 4;
 /// Long enough that the machine does not doze off between one agent's turn and the next one's.
 const STAY_AWAKE: Duration = Duration::from_secs(30);
+const BETWEEN_NOTIFICATIONS: Duration = Duration::from_secs(5);
 
 pub struct Options {
     pub layout: Layout,
@@ -115,6 +120,9 @@ struct Channels {
 struct Runtime {
     hive: Hive,
     policy: Stored<Policy>,
+    prices: Stored<Prices>,
+    /// For the office and for each agent that has a ceiling.
+    alarms: HashMap<Option<AgentId>, spending::Alarm>,
     desks: BTreeMap<AgentId, Desk>,
     viewers: HashMap<ClientId, Viewer>,
     /// Sent after the events that their commands caused.
@@ -147,7 +155,9 @@ impl Runtime {
         let ((inbound, incoming), (signal_sender, signals)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let (seen_sender, seen) = mpsc::unbounded_channel();
         listener.set_nonblocking(true)?;
-        tokio::spawn(server::serve(tokio::net::UnixListener::from_std(listener)?, inbound));
+        let mark = crash::mark(&token);
+        let is_agents = Arc::new(move |pid| reap::is_agents(pid, &mark));
+        tokio::spawn(server::serve(tokio::net::UnixListener::from_std(listener)?, inbound, is_agents));
         let git_signals = signal_sender.clone();
         let mut runtime = Self {
             watcher: Watcher::start(layout, move |seen| drop(seen_sender.send(seen)))
@@ -156,6 +166,8 @@ impl Runtime {
             settler: Settler::start()?,
             program: std::env::current_exe()?,
             policy: Stored::unread(layout.policy()),
+            prices: Stored::unread(layout.prices()),
+            alarms: HashMap::new(),
             desks: BTreeMap::new(),
             viewers: HashMap::new(),
             replies: Vec::new(),
@@ -169,7 +181,7 @@ impl Runtime {
             hive,
             endpoint,
         };
-        runtime.reload_policy();
+        runtime.reload_rules();
         if let Some(interrupted) = interrupted {
             runtime.hive.notice("the last run of the office did not close properly; its processes were ended".into());
             interrupted.iter().for_each(|agent| runtime.ask_to_go_on(agent, "The office crashed"));
@@ -255,16 +267,20 @@ impl Runtime {
         match timer {
             Timer::Route(agent, name) => self.enqueue(Seen::Outgoing(agent, name)),
             Timer::Edit(edit) => {
-                if edit == Edit::Policy {
-                    self.reload_policy();
+                if matches!(edit, Edit::Rules(_)) {
+                    self.reload_rules();
                 }
                 self.hive.take_edit(edit);
             }
+            Timer::Park(approval) => self.park(approval),
+            Timer::Usage(agent) => _ = self.read_usage(&agent),
+            Timer::Budget => self.mind_budget(),
+            Timer::Beat(agent) => _ = self.on_beat(&agent),
             Timer::Retry => self.hive.retry(),
             Timer::Doze => self.awake = None,
             Timer::Grace => self.end_processes(),
-            // The loop asks whether it is still set.
-            Timer::LastExits => {}
+            // These matter only while they are set.
+            Timer::LastExits | Timer::Quiet => {}
             Timer::Survived(agent) => self.confirm_hire(&agent),
             Timer::HooksDue(agent) => self.on_hooks_due(&agent),
             // What the crashed process started must not run on beside what the new one will.
@@ -305,7 +321,7 @@ impl Runtime {
                 // An editor's save is several events, and the file is whole only after the last.
                 Seen::Edit(edit) => self.timers.set_once(Timer::Edit(edit), Duration::from_millis(50)),
                 Seen::Everything => {
-                    self.reload_policy();
+                    self.reload_rules();
                     self.hive.take_all_edits();
                     self.desks.keys().cloned().collect::<Vec<_>>().iter().for_each(|agent| self.watch(agent));
                 }
@@ -347,10 +363,23 @@ impl Runtime {
             Change::Hired { agent } => self.seat(&agent.id, launch::own_environment()),
             Change::Dismissed { agent } => self.send_home(&agent),
             Change::Delivered { mail } => {
-                mail.to.iter().filter_map(|it| it.agent()).for_each(|it| self.on_mail(it, &mail))
+                self.note_exchange(&mail);
+                mail.to.iter().filter_map(|it| it.agent()).for_each(|it| self.on_mail(it, &mail));
             }
             Change::Read { by: party, .. } | Change::Unread { party, .. } => {
                 party.agent().into_iter().for_each(|it| self.review(it))
+            }
+            Change::Opened { .. } | Change::Spent { .. } | Change::LimitsChanged { .. } => self.mind_budget(),
+            Change::Asked { approval }
+                if self.hive.settings().notify && !self.hive.office().demo && !self.timers.is_set(&Timer::Quiet) =>
+            {
+                let who = approval.agent.as_ref().map_or("The office", |agent| self.hive.office().agent_name(agent));
+                // Only the reason: a command may hold a secret, and a lock screen shows notifications.
+                notify::send(
+                    &format!("{who} needs you"),
+                    text::line(approval.reason.split(" (").next().unwrap_or_default(), 120).as_str(),
+                );
+                self.timers.set(Timer::Quiet, BETWEEN_NOTIFICATIONS);
             }
             Change::Status { .. } => {
                 self.stay_awake();

@@ -10,7 +10,7 @@ use std::{
 
 use tokio::task::AbortHandle;
 
-use super::{Runtime, Signal, commands::Asker, crash, timers::Timer};
+use super::{Runtime, Signal, approvals::Held, commands::Asker, crash, spending::Counting, timers::Timer};
 use crate::{
     agents::{
         claude,
@@ -22,6 +22,7 @@ use crate::{
         session::Session,
         typing::DraftGuard,
     },
+    guard::breaker::Signals,
     hive::{locate, now},
     model::{Agent, AgentId, Answer, Change, Environment, Process, Provider, Status},
     net::relay::var,
@@ -65,6 +66,11 @@ pub struct Run {
     pub session: Session,
     pub courier: Courier,
     pub draft: DraftGuard,
+    pub held: Vec<Held>,
+    pub counting: Counting,
+    pub signals: Signals,
+    /// From the breaker, for the model's next step.
+    pub note: Option<String>,
     pub doorbell: Option<PathBuf>,
     /// The briefing and the roster as the model last heard them.
     pub told: [String; 2],
@@ -239,6 +245,10 @@ impl Runtime {
             session: Session::new(agent.provider),
             courier: Courier::default(),
             draft: DraftGuard::default(),
+            held: Vec::new(),
+            counting: Counting::default(),
+            signals: Signals::default(),
+            note: None,
             doorbell: None,
             // Only Claude Code takes its briefing at launch. Others get it with their first prompt.
             told: [if agent.provider == Provider::Claude { briefing } else { String::new() }, String::new()],

@@ -6,13 +6,25 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{hive::watch::Edit, model::AgentId};
+use crate::{
+    hive::watch::Edit,
+    model::{AgentId, ApprovalId},
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Timer {
     /// Look again at an outbox file that was not whole.
     Route(AgentId, OsString),
     Edit(Edit),
+    /// The human has not answered.
+    Park(ApprovalId),
+    /// No further desktop notification until then.
+    Quiet,
+    /// More of a transcript is to be read.
+    Usage(AgentId),
+    /// Spend may have left the window.
+    Budget,
+    Beat(AgentId),
     /// Try again what the disk refused.
     Retry,
     /// Let the machine sleep.

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::{Runtime, Signal, processes::HOOKS_DUE, timers::Timer};
 use crate::{
-    agents::{claude, courier::Plan, dialog, typing::DraftGuard},
-    model::{AgentId, Change, Envelope, Party, Provider, Status, Urgency},
+    agents::{claude, courier::Plan, dialog, hook::HookEvent, typing::DraftGuard},
+    model::{AgentId, Change, Envelope, Party, Provider, Status, Urgency, text},
 };
 
 const QUIET_TURN: Duration = Duration::from_secs(3);
@@ -15,17 +15,36 @@ const TO_READ_A_NUDGE: Duration = Duration::from_secs(60);
 impl Runtime {
     /// Publishes what the agent is doing, and decides what becomes of its unread mail.
     pub(super) fn review(&mut self, id: &AgentId) {
+        if self.run_of(id).is_some_and(|run| !run.held.is_empty() && !run.session.is_asking()) {
+            self.withdraw_held(id, |held, _| held.event == HookEvent::PermissionRequest);
+        }
         let mut count = 0;
         if let Some(run) = self.desks.get(id).and_then(|desk| desk.run.as_ref()) {
-            let ((status, detail), mid_turn) = (run.session.status(), run.session.has_work_in_hand());
+            let held = run
+                .held
+                .iter()
+                .find(|held| held.event == HookEvent::PreTool)
+                .and_then(|held| self.hive.office().approval(held.approval));
+            let (status, detail) = match (run.session.status(), held) {
+                (_, Some(approval)) => (Status::NeedsYou, format!("allow {}?", text::line(&approval.summary, 100))),
+                ((Status::Idle | Status::Waiting, _), _) if let Some(reason) = self.halt(id) => {
+                    (Status::Paused, reason.to_owned())
+                }
+                (own, _) => own,
+            };
+            let mid_turn = run.session.has_work_in_hand();
             count = run.session.subagents();
-            if let Some(silence) = run.session.longest_silence() {
-                self.timers.set_at(Timer::Silence(id.clone()), run.last_sign + silence);
+            match run.session.longest_silence().filter(|_| run.held.is_empty()) {
+                Some(silence) => self.timers.set_at(Timer::Silence(id.clone()), run.last_sign + silence),
+                None => self.timers.cancel(&Timer::Silence(id.clone())),
             }
             self.publish(id, status, detail, mid_turn);
         }
-        let reason =
-            if self.closing.is_none() && self.has_unoffered(id, Urgency::Normal) { self.wake(id) } else { None };
+        let reason = if self.closing.is_none() && self.has_unoffered(id, Urgency::Normal) {
+            self.halt(id).or_else(|| self.wake(id))
+        } else {
+            None
+        };
         let Some(member) = self.hive.office().member(id) else { return };
         let (count_differs, reason_differs) = (member.subagents != count, member.hold.as_deref() != reason);
         if count_differs {
@@ -34,6 +53,10 @@ impl Runtime {
         if reason_differs {
             self.hive.emit(Change::Held { agent: id.clone(), reason: reason.map(str::to_owned) });
         }
+    }
+
+    pub(super) fn review_all(&mut self) {
+        self.desks.keys().cloned().collect::<Vec<_>>().iter().for_each(|agent| self.review(agent));
     }
 
     /// Rings if it may. Otherwise returns the reason for the human, if there is one.
@@ -80,7 +103,7 @@ impl Runtime {
     /// The human's override. A turn that has gone quiet is taken to be over.
     pub(super) fn force_wake(&mut self, id: &AgentId) -> Result<(), String> {
         let run = self.run_of(id).ok_or("it is not running; restart it")?;
-        if run.session.is_in_turn() && !run.session.is_asking() {
+        if run.session.is_in_turn() && !run.session.is_asking() && run.held.is_empty() {
             if run.last_sign.elapsed() < QUIET_TURN {
                 return Err("it is mid-turn, and gets its mail when the turn ends".to_owned());
             }
@@ -142,6 +165,7 @@ impl Runtime {
     }
 
     pub(super) fn on_turn_over(&mut self, id: &AgentId) {
+        self.expect_usage(id);
         let Some(words) = self.last_words_if_idle(id) else { return };
         self.hive.pass_on_last_words(id, &words);
         self.chase_later(id, Duration::ZERO);
@@ -162,7 +186,10 @@ impl Runtime {
 
     /// An agent that the human interrupted is the human's to go on with.
     fn last_words_if_idle(&mut self, id: &AgentId) -> Option<String> {
-        let is_open = self.closing.is_none();
+        // One that waits for the human's decision has not finished, and is not idling.
+        let is_parked =
+            self.hive.office().approvals.iter().any(|it| it.agent.as_ref() == Some(id) && it.matter.mail().is_none());
+        let is_open = self.closing.is_none() && !is_parked && self.halt(id).is_none();
         let run = self
             .run_of(id)
             .filter(|run| is_open && run.session.status().0 == Status::Idle && !run.courier.waits_for_human());

@@ -124,7 +124,7 @@ impl Icon {
             Status::Working(Activity::Delegating) => 14,
             Status::Working(Activity::Compacting) => 15,
             Status::NeedsYou => 16,
-            Status::Waiting => 17,
+            Status::Waiting | Status::Paused => 17,
             Status::Starting => 18,
             Status::Fault | Status::Exited => Self::WARNING.0,
         }))

@@ -135,7 +135,7 @@ fn strike_poses(time: Res<Time>, mut avatars: Query<(&Avatar, &mut Walk, &mut Sp
             (_, Place::Station(_) | Place::Exit, _) => Pose::Stand,
             (.., Status::Working(Activity::Thinking | Activity::Delegating | Activity::Compacting)) => Pose::Think,
             (.., Status::Working(_)) => Pose::Type,
-            (.., Status::Waiting | Status::Fault) => Pose::Slump,
+            (.., Status::Waiting | Status::Paused | Status::Fault) => Pose::Slump,
             _ => Pose::Sit,
         });
     }

@@ -9,7 +9,7 @@ use super::{
     theme,
     widgets::{self, faint, one_line, strong},
 };
-use crate::model::{Command, Member, Provider, Status, text};
+use crate::model::{Breaker, Command, Member, Provider, Status, text};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, member: &Member, terminal: &mut Terminal) {
     let id = &member.agent.id;
@@ -19,14 +19,26 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, member: &Member, terminal: &mut Te
             *shared.selected = None;
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if ui.button("Dismiss").clicked() {
-                *shared.dialog = Some(Dialog::Dismiss(id.clone()));
+            ui.menu_button("More…", |ui| {
+                if ui.button("Restart").on_hover_text("Starts its program again, in the same conversation").clicked() {
+                    shared.session.tell(Command::Restart { agent: id.clone(), env: shared.session.environment() });
+                }
+                if ui.button("Dismiss").clicked() {
+                    *shared.dialog = Some(Dialog::Dismiss(id.clone()));
+                }
+            });
+            let is_held = member.paused || member.breaker >= Breaker::Constrained;
+            if member.status == Status::Exited {
+                if ui.add(widgets::primary("Restart")).clicked() {
+                    shared.session.tell(Command::Restart { agent: id.clone(), env: shared.session.environment() });
+                }
+            } else if ui.button(if is_held { "Resume" } else { "Pause" }).clicked() {
+                shared.session.tell(Command::Pause { agent: Some(id.clone()), paused: !is_held });
             }
-            if ui.button("Restart").on_hover_text("Starts its program again, in the same conversation").clicked() {
-                shared.session.tell(Command::Restart { agent: id.clone(), env: shared.session.environment() });
-            }
-            if let Some(reason) =
-                member.hold.as_ref().filter(|_| member.process.is_some() && member.status != Status::NeedsYou)
+            if let Some(reason) = member
+                .hold
+                .as_ref()
+                .filter(|_| member.process.is_some() && !matches!(member.status, Status::NeedsYou | Status::Paused))
                 && ui.button("Wake").on_hover_text(format!("Its mail waits: {reason}")).clicked()
             {
                 shared.session.tell(Command::Wake { agent: id.clone() });
@@ -58,6 +70,15 @@ pub fn summary(ui: &mut Ui, shared: &Shared, member @ Member { agent, status, ..
                 one_line(ui, faint(format!("{} · {kind}", agent.role)).small());
             };
             widgets::ends(ui, name, |ui| {
+                shared
+                    .office
+                    .spend
+                    .get(&agent.id)
+                    .inspect(|spend| drop(ui.label(faint(spend.lifetime.to_string()).small())));
+                if member.breaker != Breaker::Healthy {
+                    ui.label(RichText::new(member.breaker.word()).color(theme::BAD).small())
+                        .on_hover_text("The breaker's level");
+                }
                 if member.unread > 0 {
                     ui.label(RichText::new(format!("✉ {}", member.unread)).color(theme::HONEY))
                         .on_hover_text("Unread mail");

@@ -5,12 +5,13 @@ use bevy_egui::egui::{Align, Layout, RichText, Ui};
 use super::{
     Shared,
     dialogs::Dialog,
+    limits,
     lists::Tab,
     theme,
     widgets::{self, faint},
 };
 use crate::{
-    model::{Status, text},
+    model::{Command, Status, Timestamp, text},
     sim::{art::Icon, camera::View},
 };
 
@@ -19,6 +20,19 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, view: &mut View) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if ui.button("+ Hire").clicked() {
             *shared.dialog = Some(Dialog::Hire(Box::default()));
+        }
+        let ceiling = office.limits.office.usd.map(|usd| format!(" of ${usd:.0}")).unwrap_or_default();
+        let spent = format!(
+            "{}{ceiling}{}",
+            office.spent(None, Timestamp::now()),
+            if office.is_notional() { ", notional" } else { "" }
+        );
+        if ui.button(spent).on_hover_text("Spent in the last 24 hours. Click for the limits.").clicked() {
+            *shared.dialog = Some(Dialog::Limits(limits::Form::of(office)));
+        }
+        let is_paused = office.members.iter().all(|member| member.paused);
+        if !office.members.is_empty() && ui.button(if is_paused { "Resume all" } else { "Pause all" }).clicked() {
+            shared.session.tell(Command::Pause { agent: None, paused: !is_paused });
         }
         if office.human_unread > 0 && ui.button(format!("✉ {} for you", office.human_unread)).clicked() {
             (*shared.selected, *tab) = (None, Tab::Inbox);

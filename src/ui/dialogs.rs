@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Frame, Key, Modal, Ui};
 
 use super::{
-    Shared, hire,
+    Shared, hire, limits,
     session::State,
     widgets::{self, faint, primary},
 };
@@ -11,6 +11,7 @@ use crate::model::{AgentId, Command, Phase, text};
 
 pub enum Dialog {
     Hire(Box<hire::Form>),
+    Limits(limits::Form),
     Dismiss(AgentId),
     Close,
 }
@@ -23,6 +24,7 @@ pub fn show(ui: &Ui, shared: &mut Shared) {
         Some(mut dialog) if is_open => {
             let is_finished = modal(ui, |ui| match &mut dialog {
                 Dialog::Hire(form) => form.show(ui, shared),
+                Dialog::Limits(form) => form.show(ui, shared),
                 Dialog::Dismiss(agent) => dismiss(ui, shared, agent),
                 Dialog::Close => close(ui, shared),
             });

@@ -1,12 +1,14 @@
 //! The window: panels round the floor. It knows the office only through its link.
 
 mod agent;
+mod approvals;
 mod bar;
 mod compose;
 mod dialogs;
 mod floor;
 mod fonts;
 mod hire;
+mod limits;
 mod lists;
 mod mail;
 mod session;
@@ -109,6 +111,9 @@ struct Panels {
     compose: compose::Drafts,
     mail: mail::Reader,
     terminal: terminal::Terminal,
+    approval: approvals::Card,
+    /// The limits have been offered in this window.
+    has_asked: bool,
     fonts: Option<fonts::Fallback>,
 }
 
@@ -135,13 +140,16 @@ fn draw(
     let [icons, portraits] =
         [&art.icons, &art.portraits].map(|it| contexts.add_image(EguiTextureHandle::Weak(it.image.id())));
     let ctx = contexts.ctx_mut()?;
-    let Panels { tab, dialog, compose, mail, terminal, fonts } = &mut *panels;
+    let Panels { tab, dialog, compose, mail, terminal, approval, has_asked, fonts } = &mut *panels;
     let Some(fonts) = fonts else {
         // New fonts can be used from the next pass.
         *fonts = Some(fonts::install(ctx));
         theme::install(ctx);
         return Ok(());
     };
+    if fold.phase.pid().is_some() && !std::mem::replace(has_asked, true) && !fold.limits.confirmed && !fold.demo {
+        *dialog = Some(dialogs::Dialog::Limits(limits::Form::of(&fold)));
+    }
     selection.0.take_if(|id| fold.member(id).is_none());
     let member = selection.0.as_ref().and_then(|id| fold.member(id));
     let pictures = Pictures { art: &art, icons, portraits };
@@ -166,6 +174,7 @@ fn draw(
             None => lists::show(ui, shared, tab, mail),
         }
     });
+    approval.show(ui, shared, ui.available_rect_before_wrap());
     floor::show(ui, shared, &mut view, usual_size, avatars.iter());
     dialogs::show(ui, shared);
     fonts.cover_what_was_drawn(ctx);

@@ -78,7 +78,7 @@ pub fn of_status(status: Status) -> Color32 {
         Status::Working(_) => GOOD,
         Status::NeedsYou => HONEY,
         Status::Fault | Status::Exited => BAD,
-        Status::Waiting | Status::Starting => CALM,
+        Status::Waiting | Status::Paused | Status::Starting => CALM,
         Status::Idle | Status::Stopped => FAINT,
     }
 }
