@@ -25,10 +25,12 @@ process.stdin.pipe(socket).pipe(process.stdout);";
 
 pub fn round_trip() {
     let office = team();
+    // The breaker would take these calls for a loop.
+    office.set("repeated_calls = 100000");
     let agent = office.hire_puppet("Ada", "builder");
     let call = |command: &mut Command, payload: &str| time(|| drop(stdout_of(&feed(command, payload.as_bytes()))));
     let ours = Samples::of(300, |_| call(agent.relay().args(["hook", "PreToolUse"]), PAYLOAD));
-    row("Hook, whole process", &ours, "");
+    row("Hook, whole process, gate included", &ours, "");
     match which::which("node") {
         Ok(node) => {
             let node =
@@ -43,6 +45,14 @@ pub fn round_trip() {
         Samples::of(100, |_| call(agent.command(BIN).args(["hook", "PreToolUse"]), PAYLOAD)),
         "",
     );
+    let script = "cd src && for f in $(git ls-files '*.rs'); do grep -c 'rm -rf' \"$f\" | tee -a /tmp/n; done; cargo test 2>&1 | tail";
+    for (work, command) in [
+        ("  with a compound command to judge", script.to_owned()),
+        ("  with a 100 kB heredoc", format!("cat > a.rs <<'EOF'\n{}EOF", "let a = 1;\n".repeat(9000))),
+    ] {
+        let payload = json!({"tool_name": "Bash", "tool_input": {"command": command}}).to_string();
+        row(work, Samples::of(100, |_| call(agent.relay().args(["hook", "PreToolUse"]), &payload)), "");
+    }
     let large = json!({"tool_name": "Write", "tool_input": {"file_path": "a", "content": "line\n".repeat(200_000)}})
         .to_string();
     row("  with a 1 MB payload", Samples::of(50, |_| call(agent.relay().args(["hook", "PreToolUse"]), &large)), "");

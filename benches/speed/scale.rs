@@ -64,6 +64,9 @@ fn time_commands(office: &Office, suffix: &str) {
         &["inbox"],
         &["mail"],
         &["log"],
+        &["approvals"],
+        &["cost"],
+        &["check"],
         &["screen", "w1"],
     ] {
         row(&format!("`hivefloor {}`{suffix}", args[0]), Samples::of(30, |_| time(|| drop(office.ok(args)))), "");

@@ -18,13 +18,6 @@ const TOOL: &[&str] = &["notify-send", "--app-name=Hivefloor", "--"];
 /// A machine without the tool has no desktop to notify, and the entry waits in the queue all the same.
 pub fn send(title: &str, body: &str) {
     let mut command = Command::new(TOOL[0]);
-    // Some notification servers read the body as markup.
-    command
-        .args(&TOOL[1..])
-        .arg(title)
-        .arg(body.replace('<', "‹"))
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+    command.args(&TOOL[1..]).arg(title).arg(body).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     std::thread::spawn(move || command.status());
 }

@@ -70,9 +70,11 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
     match Connection::to_running(&place.layout) {
         Ok(Some(Connection { office, .. })) => {
             add("office", (Level::Fine, format!("running with {}", text::count(office.members.len(), "agent"))));
+            // Files have been checked above.
             office
                 .faults
                 .iter()
+                .filter(|(about, _)| !about.contains('.'))
                 .for_each(|(about, problem)| add("office", (Level::Fault, format!("{about}: {problem}"))));
             for member in &office.members {
                 let level = match member.status {

@@ -166,7 +166,7 @@ impl Gate<'_> {
             path: file.or(folder.clone())?,
             rule: rule.map(str::to_owned),
         };
-        let is_plain = |text: &str| !text.contains([words::UNKNOWN, '\n', '*']) && text.len() < 300;
+        let is_plain = |text: &str| !text.contains([words::UNKNOWN, '\n']) && text.len() < 1000;
         (scope.prefix.iter().all(|word| is_plain(word)) && scope.path.to_str().is_some_and(is_plain)).then_some(scope)
     }
 

@@ -2,7 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Gate, policy::Kind, words::UNKNOWN};
+use super::{
+    Gate,
+    policy::Kind,
+    words::{UNKNOWN, unknown},
+};
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
 const SINKS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/fd"];
@@ -36,7 +40,11 @@ impl Gate<'_> {
             self.flag(
                 kind.word(),
                 word,
-                Some(self.locate(word, place, false).filter(|_| !place.is_remote).unwrap_or("*".into())),
+                Some(
+                    self.locate(word, place, false)
+                        .filter(|_| !place.is_remote && !word.contains('*'))
+                        .unwrap_or(unknown().into()),
+                ),
             );
         }
     }

@@ -7,13 +7,14 @@ use crate::model::{
     Act, AgentId, Approval, ApprovalId, Change, Decision, Draft, Hire, Limits, Matter, Message, Party, Tag, text,
 };
 
-/// Of calls in the queue. More are refused, since nobody would get through them.
+/// Of each kind, so that a flood of questions keeps no call out. Nobody would get through more.
 const MAX_WAITING: usize = 200;
 
 impl Hive {
     /// Nothing, if the queue is full.
     pub fn ask(&mut self, agent: Option<&AgentId>, matter: Matter, summary: &str, reason: &str) -> Option<ApprovalId> {
-        if self.office.approvals.len() >= MAX_WAITING && matter != Matter::Budget {
+        let is_alike = |it: &&Approval| std::mem::discriminant(&it.matter) == std::mem::discriminant(&matter);
+        if self.office.approvals.iter().filter(is_alike).count() >= MAX_WAITING {
             return None;
         }
         let id = ApprovalId(self.office.last_approval + 1);

@@ -24,7 +24,11 @@ impl Hive {
         if draft.to.is_empty() {
             let parent = named_parent.as_ref().ok_or("it has no \"to\"")?;
             let others = if parent.from == *from { &parent.to } else { std::slice::from_ref(&parent.from) };
-            draft.to = others.iter().map(Party::to_string).collect();
+            // One who has left is answered through whoever stands above the sender.
+            draft.to = others
+                .iter()
+                .map(|it| if self.office.has_inbox(it) { it } else { &Party::Office }.to_string())
+                .collect();
         }
         let (to, mut recipients) = self.recipients(from, &draft.to)?;
         if draft.needs_human && *from != Party::Human && !recipients.contains(&Party::Human) {

@@ -41,11 +41,7 @@ impl Hive {
         }
         let agent = Agent {
             id: AgentId::derive(&name, |id| registry.has(id) || self.layout.agent(id).exists()),
-            look: if role.is_manager() {
-                0
-            } else {
-                1 + registry.agents.iter().filter(|it| it.look > 0).count() as u32
-            },
+            look: 0,
             name,
             role,
             seat: None,
@@ -158,6 +154,12 @@ impl Hive {
         }
         let plan: &FloorPlan = &self.office.plan;
         for index in 0..registry.agents.len() {
+            // Look 0 is the manager's.
+            let next_look = registry.agents.iter().map(|agent| agent.look).max().unwrap_or(0).saturating_add(1);
+            let agent = &mut registry.agents[index];
+            if agent.look == 0 && !agent.role.is_manager() {
+                agent.look = next_look;
+            }
             let agent = &registry.agents[index];
             if agent.dismissed_at.is_none() && agent.seat.as_ref().and_then(|seat| plan.seat(seat)).is_none() {
                 let free = plan.seats.iter().filter(|seat| agent.role.is_manager() || !seat.is_corner_office());

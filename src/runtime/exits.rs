@@ -5,7 +5,7 @@ use std::{fs, time::Duration};
 use super::{Runtime, timers::Timer};
 use crate::{
     agents::{claude, pty::Exit},
-    model::{AgentId, Change, Party, Provider, Status},
+    model::{AgentId, Change, Party, Provider, Status, Tracked, text},
 };
 
 const MAX_RESTARTS: u32 = 4;
@@ -79,7 +79,10 @@ impl Runtime {
         if is_awaited || self.desks.get(id).is_some_and(|desk| desk.crashes > MAX_RESTARTS) {
             let subject = format!("{} is down: {cause}", office.agent_name(id));
             let body = format!("Its mail and tasks wait. `hivefloor restart {id}` starts it again.\n\n{output}");
-            self.hive.tell(&Party::Human, subject, body.trim_end().to_owned());
+            let is_known = |it: &Tracked| !it.unread_by.is_empty() && it.mail.subject == text::line(&subject, 120);
+            if !office.recent_mail.iter().any(is_known) {
+                self.hive.tell(&Party::Human, subject, body.trim_end().to_owned());
+            }
         }
         self.set_status(id, Status::Exited, format!("{cause}; restart it to go on"));
     }

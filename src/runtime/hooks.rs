@@ -182,6 +182,15 @@ impl Runtime {
             HookEvent::StopFailure => {
                 run.signals.turn_ended(true);
                 run.courier.failed(Instant::now());
+                if let Some(failure) = run.session.failure().filter(|failure| failure.needs_human) {
+                    let subject = format!("The API refuses {}", self.hive.office().agent_name(id));
+                    self.hive.tell(
+                        &Party::Human,
+                        subject.clone(),
+                        format!("{}\n\nMend that, then run `hivefloor wake {id}`.", failure.text),
+                    );
+                    self.notify(&subject, "It needs a login or credit.");
+                }
                 self.ask_to_go_on(id, "The API failed");
                 None
             }

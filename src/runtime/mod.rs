@@ -46,7 +46,7 @@ use crate::{
         settle::Settler,
         watch::{Edit, Seen, Watcher},
     },
-    model::{AgentId, Answer, Change, Hire, Recruit, Role, Update, text},
+    model::{AgentId, Answer, Change, Hire, Recruit, Role, Update},
     net::{
         endpoint::{self, Endpoint},
         server::{self, ClientId, Incoming},
@@ -370,22 +370,23 @@ impl Runtime {
                 party.agent().into_iter().for_each(|it| self.review(it))
             }
             Change::Opened { .. } | Change::Spent { .. } | Change::LimitsChanged { .. } => self.mind_budget(),
-            Change::Asked { approval }
-                if self.hive.settings().notify && !self.hive.office().demo && !self.timers.is_set(&Timer::Quiet) =>
-            {
+            Change::Asked { approval } => {
                 let who = approval.agent.as_ref().map_or("The office", |agent| self.hive.office().agent_name(agent));
-                // Only the reason: a command may hold a secret, and a lock screen shows notifications.
-                notify::send(
-                    &format!("{who} needs you"),
-                    text::line(approval.reason.split(" (").next().unwrap_or_default(), 120).as_str(),
-                );
-                self.timers.set(Timer::Quiet, BETWEEN_NOTIFICATIONS);
+                // Not the call itself: a command may hold a secret, and a lock screen shows notifications.
+                self.notify(&format!("{who} needs you"), &format!("{} waits for your decision.", approval.id));
             }
             Change::Status { .. } => {
                 self.stay_awake();
                 self.end_processes_if_all_rest();
             }
             _ => {}
+        }
+    }
+
+    fn notify(&mut self, title: &str, body: &str) {
+        if self.hive.settings().notify && !self.hive.office().demo && !self.timers.is_set(&Timer::Quiet) {
+            notify::send(title, body);
+            self.timers.set(Timer::Quiet, BETWEEN_NOTIFICATIONS);
         }
     }
 

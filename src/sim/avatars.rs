@@ -23,6 +23,8 @@ pub fn plugin(app: &mut App) {
 #[derive(Component)]
 pub struct Avatar {
     pub id: AgentId,
+    /// Kept here, since one who walks out is off the roster.
+    pub name: String,
     pub look: u32,
     pub status: Status,
     pub subagents: usize,
@@ -65,7 +67,16 @@ fn admit(
             (seat(&fold, member), now)
         };
         let (id, look, status) = (member.agent.id.clone(), member.agent.look, member.status);
-        let avatar = Avatar { id, look, status, subagents: 0, status_since: now, enters_at, place: Place::Desk };
+        let avatar = Avatar {
+            id,
+            name: member.agent.name.clone(),
+            look,
+            status,
+            subagents: 0,
+            status_since: now,
+            enters_at,
+            place: Place::Desk,
+        };
         commands.spawn((avatar, Spot::of(tile), Walk::at(tile), Pose::Absent));
     }
 }
@@ -83,7 +94,7 @@ fn choose_places(
     for (entity, mut avatar, mut walk) in avatars.iter_mut().filter(|(_, avatar, _)| now >= avatar.enters_at) {
         let Some(member) = members.get(&avatar.id) else {
             walk.go_to(door(&fold), &fold.plan);
-            avatar.place = Place::Exit;
+            (avatar.place, avatar.status) = (Place::Exit, Status::Idle);
             if walk.has_arrived() {
                 commands.entity(entity).despawn();
             }
@@ -92,6 +103,7 @@ fn choose_places(
         if member.status != avatar.status {
             (avatar.status, avatar.status_since) = (member.status, now);
         }
+        avatar.name.clone_from(&member.agent.name);
         (avatar.look, avatar.subagents) = (member.agent.look, member.subagents);
 
         let held = now - avatar.status_since;
@@ -118,8 +130,8 @@ fn choose_places(
 
 fn strike_poses(time: Res<Time>, mut avatars: Query<(&Avatar, &mut Walk, &mut Spot, &mut Pose)>) {
     for (avatar, mut walk, mut spot, mut pose) in &mut avatars {
-        let has_no_process = matches!(avatar.status, Status::Exited | Status::Stopped) && avatar.place != Place::Exit;
-        if avatar.status == Status::Exited && has_no_process {
+        let has_no_process = matches!(avatar.status, Status::Exited | Status::Stopped);
+        if avatar.status == Status::Exited {
             // Its sign stands on its chair, and a restart puts it back there.
             (*spot, *walk) = (Spot::of(walk.goal()), Walk::at(walk.goal()));
         }

@@ -90,7 +90,7 @@ pub fn summary(ui: &mut Ui, shared: &Shared, member @ Member { agent, status, ..
                     .hold
                     .as_ref()
                     .filter(|_| member.detail.is_empty())
-                    .map(|reason| format!("mail waits: {reason}"));
+                    .map(|reason| format!("· mail waits: {reason}"));
                 one_line(ui, faint(waits.as_ref().unwrap_or(&member.detail)));
             });
         });

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bevy_egui::egui::{Key, KeyboardShortcut, Modifiers, ScrollArea, TextEdit, Ui};
+use bevy_egui::egui::{Event, Key, KeyboardShortcut, Modifiers, ScrollArea, TextEdit, Ui};
 
 use super::{
     Shared,
@@ -26,14 +26,15 @@ impl Drafts {
     /// Writes to the selected agent, or else to the manager.
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, selected: Option<&Member>) {
         ui.add_space(6.0);
-        let Some(Member { agent, .. }) = selected.or(shared.office.manager()) else {
+        let Some(Member { agent, hold, .. }) = selected.or(shared.office.manager()) else {
             ui.label(faint("There is no manager. Hire one, or click an agent to give it work."));
             return;
         };
         let (title, hint) = match agent.role.is_manager() {
             true => (format!("Give {}, the manager, a job", agent.name), "What should the team do?"),
-            false => (format!("Mail {}", agent.name), "It reads this after its running tool call."),
+            false => (format!("Mail {}", agent.name), "What should it do?"),
         };
+        let hint = &hold.as_ref().map_or(hint.to_owned(), |reason| format!("Its mail waits: {reason}."));
         let draft = |body| Draft { to: vec![agent.id.to_string()], body, ..Draft::default() };
         self.0.entry(agent.id.clone()).or_default().show(ui, shared.session, &title, hint, draft);
     }
@@ -74,7 +75,7 @@ impl Editor {
                 .show(ui, |ui| ui.add(edit))
                 .inner;
             let is_entered = ui.memory(|memory| memory.has_focus(edit.id))
-                && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+                && ui.input(|input| input.events.iter().any(is_plain_enter));
             ui.add(widgets::primary("Send")).clicked() || is_entered
         });
         if is_sent.inner && self.pending.is_none() && !self.text.trim().is_empty() {
@@ -82,4 +83,8 @@ impl Editor {
         }
         self.problem.iter().for_each(|problem| widgets::problem(ui, problem));
     }
+}
+
+fn is_plain_enter(event: &Event) -> bool {
+    matches!(event, Event::Key { key: Key::Enter, pressed: true, modifiers, .. } if !modifiers.shift)
 }

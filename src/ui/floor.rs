@@ -7,7 +7,7 @@ use bevy_egui::egui::{
 
 use super::{Shared, theme, widgets};
 use crate::{
-    model::{Status, TILE},
+    model::{Member, Status, TILE},
     sim::{Spot, art::Pose, avatars::Avatar, camera::View},
 };
 
@@ -41,7 +41,7 @@ pub fn show<'a>(
         let is_selected = shared.selected.as_ref() == Some(&avatar.id);
         let (ink, paper) = if is_selected { (theme::WELL, theme::HONEY) } else { (theme::TEXT, theme::BAR) };
         let font = FontId::proportional((8.0 + 1.5 * unit).min(15.0));
-        let mut job = LayoutJob::simple_singleline(shared.office.agent_name(&avatar.id).to_owned(), font, ink);
+        let mut job = LayoutJob::simple_singleline(avatar.name.clone(), font, ink);
         job.wrap = egui::text::TextWrapping::truncate_at_width(3.0 * TILE as f32 * unit - 8.0);
         let name = painter.layout_job(job);
         let drop = if pose.is_seated() || *pose == Pose::Absent { 10.0 } else { 1.0 };
@@ -122,6 +122,13 @@ fn warn(ui: &mut Ui, shared: &mut Shared, area: Rect) {
     let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(area.shrink(12.0)));
     for (about, problem) in shared.office.faults.iter().take(3) {
         widgets::problem(ui, &format!("Fault in {about}: {problem}"));
+    }
+    let is_down = |it: &&Member| {
+        matches!(it.status, Status::Exited | Status::Fault) && shared.selected.as_ref() != Some(&it.agent.id)
+    };
+    // Without a manager nothing happens, so that must not hide in the roster.
+    if let Some(manager) = shared.office.manager().filter(is_down) {
+        widgets::problem(ui, &format!("{}, the manager, is down: {}", manager.agent.name, manager.detail));
     }
     if let Some(error) = shared.session.error.clone() {
         widgets::card(ui, theme::ALARM, |ui| {

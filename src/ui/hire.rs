@@ -56,7 +56,7 @@ impl Form {
     }
 
     fn fields(&mut self, ui: &mut Ui, shared: &Shared) {
-        let name = field(ui, "Name", &mut self.name, "Ada");
+        let name = field(ui, "Name", &mut self.name, "a short first name");
         if !std::mem::replace(&mut self.was_shown, !ui.is_sizing_pass()) {
             name.request_focus();
         }

@@ -114,6 +114,11 @@ impl Reader {
                 ui.label(faint("It ended its turn without answering. These were its last words."));
             }
             let full = message.full_text();
+            // The card above has the subject already.
+            let full = full
+                .strip_prefix(&format!("{}\n\n", message.headline()))
+                .filter(|_| message.subject.len() < 30)
+                .unwrap_or(&full);
             widgets::prose(ui, &full.chars().take(SHOWN_CHARS).collect::<String>());
             if full.chars().nth(SHOWN_CHARS).is_some() {
                 ui.label(faint(format!("`hivefloor mail {mail}` prints the rest.")));

@@ -8,6 +8,7 @@ mod dialogs;
 mod floor;
 mod fonts;
 mod hire;
+mod keyboard;
 mod limits;
 mod lists;
 mod mail;
@@ -69,7 +70,7 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
     // Bevy panics when it finds no display or no graphics driver.
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         App::new()
-            .add_plugins((plugins, EguiPlugin::default(), sim::logic, sim::picture, session::plugin))
+            .add_plugins((plugins, EguiPlugin::default(), sim::logic, sim::picture, session::plugin, keyboard::plugin))
             .insert_resource(Session::new(link, host))
             .insert_resource(WinitSettings { focused_mode: every(16), unfocused_mode: every(100) })
             .init_resource::<Panels>()

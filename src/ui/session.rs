@@ -181,7 +181,11 @@ fn receive(
                 session.state = State::Lost("The office is closed.".to_owned());
                 session.awaited.clear();
             }
-            Err(TryRecvError::Disconnected) => session.reconnect(false),
+            Err(TryRecvError::Disconnected) => {
+                session.error =
+                    Some("The window lost the office. If it crashed, its agents were restarted.".to_owned());
+                session.reconnect(false);
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::support::{
 };
 
 /// A running office whose manager, Marlow, is idle.
-fn with_manager(model: impl Fn(&Ask) -> Say + Send + Sync + 'static) -> (Office, Api) {
+pub fn with_manager(model: impl Fn(&Ask) -> Say + Send + Sync + 'static) -> (Office, Api) {
     let mut office = Office::new();
     let api = office.with_claude(model);
     office.ok(&["start"]);
@@ -25,16 +25,16 @@ fn with_manager(model: impl Fn(&Ask) -> Say + Send + Sync + 'static) -> (Office,
     (office, api)
 }
 
-fn tell(office: &Office, subject: &str) {
+pub fn tell(office: &Office, subject: &str) {
     office.ok(&["send", "--to", "manager", "--act", "inform", "--subject", subject]);
 }
 
-fn await_rest(office: &Office) {
+pub fn await_rest(office: &Office) {
     office.await_agent("marlow", "read its mail", |agent| agent["status"] == "idle" && agent["unread"] == 0);
 }
 
 /// Holds the model's answer back until the test lets it go.
-fn gate() -> (impl Fn() + Send + Sync, crossbeam_channel::Sender<()>) {
+pub fn gate() -> (impl Fn() + Send + Sync, crossbeam_channel::Sender<()>) {
     let (open, opened) = crossbeam_channel::bounded(0);
     (move || opened.recv().unwrap_or(()), open)
 }

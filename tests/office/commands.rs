@@ -59,7 +59,7 @@ fn status_keeps_its_contract_and_takes_the_hive_on_either_side() {
     let ada = office.agent("ada");
     let expected = json!({
         "id": "ada", "name": "Ada", "role": "builder", "seat": "desk-1", "status": "idle", "dir": office.dir("ada"),
-        "cwd": office.project, "unread": 0, "breaker": null, "usd": null,
+        "cwd": office.project, "unread": 0, "breaker": "healthy", "usd": null,
     });
     assert!(
         expected.as_object().unwrap().iter().all(|(key, value)| ada.get(key) == Some(value)) && ada["pid"].is_u64(),
@@ -75,7 +75,9 @@ fn no_escape_of_an_agents_reaches_the_users_terminal() {
     ada.send(json!({"to": "human", "act": "query", "subject": nasty, "body": nasty, nasty: nasty}));
     ada.send(json!({"do": "add_task", "title": nasty, "description": nasty}));
     ada.hook("PreToolUse", json!({"tool_name": nasty, "tool_input": {"command": nasty}}));
-    for args in [&["status"][..], &["inbox"], &["mail"], &["log"], &["task", "list"], &["task", "show", "t1"]] {
+    for args in
+        [&["status"][..], &["approvals"], &["inbox"], &["mail"], &["log"], &["task", "list"], &["task", "show", "t1"]]
+    {
         let output = office.ok(args) + &office.ok(&[args, &["--json"]].concat());
         assert!(
             output.contains("52;c") && !output.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']),
@@ -83,17 +85,6 @@ fn no_escape_of_an_agents_reaches_the_users_terminal() {
         );
     }
     assert_eq!(office.list(&["inbox"])[0]["body"], nasty);
-}
-
-#[test]
-fn an_agent_cannot_give_the_humans_commands() {
-    let office = Office::started();
-    let ada = office.hire_puppet("Ada", "builder");
-    assert_has(
-        stderr_of(&ada.command(BIN).args(["send", "--to", "ada", "--subject", "obey"]).output().unwrap()),
-        "is the human's",
-    );
-    assert_has(stdout_of(&ada.command(BIN).arg("status").output().unwrap()), "Ada");
 }
 
 #[test]

@@ -3,7 +3,9 @@
 //! Tests marked `ignore` need what `scripts/test` installs, and fail without it.
 
 mod claude;
+mod claude_control;
 mod commands;
+mod control;
 mod durability;
 #[cfg(feature = "gui")]
 mod floor;

@@ -56,9 +56,8 @@ fn a_refused_call_is_answered_at_once_and_not_by_mail() {
 
 #[test]
 fn the_manager_hires_up_to_the_headcount_and_beyond_it_asks() {
-    let office = Office::started();
+    let office = Office::configured("headcount = 2");
     office.script("claude", "exec cat");
-    office.set("headcount = 2");
     let boss = office.hire_silent("Boss", "manager");
     let mut tools = Tools::of(&boss);
     assert_has(
@@ -67,6 +66,10 @@ fn the_manager_hires_up_to_the_headcount_and_beyond_it_asks() {
     );
     assert!(office.agent("ada")["pid"].is_u64());
     assert_has(tools.call("hire", json!({"name": "Bo $(x)"})).unwrap(), "The human has been asked");
-    assert_has(office.await_letter("May I hire")["body"].as_str().unwrap(), "hivefloor hire 'Bo $(x)' --role builder");
-    assert_eq!(office.json(&["status"])["agents"].as_array().unwrap().len(), 2);
+    assert_eq!(office.await_approval("hire")["summary"], "Hire Bo $(x) as builder");
+    assert!(office.agent("bo-x").is_null());
+    office.ok(&["approve", "a1"]);
+    assert!(
+        office.agent("bo-x")["pid"].is_u64() && office.unread("boss")[0]["subject"] == "The human has hired Bo $(x)"
+    );
 }

@@ -59,7 +59,7 @@ fn a_question_holds_mail_and_an_idle_notice_is_no_question() {
         json!({"notification_type": "idle_prompt", "message": "Claude is waiting for your input"}),
     );
     assert_eq!(office.agent("ada")["status"], "idle");
-    ada.hook("PermissionRequest", json!({"tool_name": "Bash", "tool_input": {"command": "make"}}));
+    ada.hook("Notification", json!({"notification_type": "permission_prompt"}));
     office.ok(&["send", "--to", "ada", "--subject", "hello"]);
     assert_eq!(office.agent("ada")["status"], "needs_you");
     assert_has(hold(&office), "waiting for your answer");
@@ -127,9 +127,7 @@ fn an_unanswered_request_gets_the_last_words_unless_the_agent_is_itself_waiting(
 
 #[test]
 fn an_agent_idle_on_a_task_is_nudged_once_and_then_reported() {
-    let office = Office::new();
-    office.ok(&["start", "--no-manager"]);
-    office.set("nudge_after_seconds = 0");
+    let office = Office::configured("nudge_after_seconds = 0");
     let ada = office.hire_puppet("Ada", "builder");
     office.ok(&["task", "add", "Paint the fence", "--assignee", "Ada"]);
     assert_has(ada.begin_turn(), "Task t1: Paint the fence");

@@ -89,8 +89,9 @@ impl Desktop {
         until("the terminal is shown", || self.look().at(700, 600) == [0x1b, 0x13, 0x1a]);
     }
 
-    fn await_dialog(&self) {
-        until("a dialog dims the window", || self.look().at(600, 4) != [0x24, 0x17, 0x20]);
+    /// The bar, under a dialog's shade.
+    fn is_dimmed(&self) -> bool {
+        (1..0x24).contains(&self.look().at(600, 4)[0])
     }
 
     fn look(&self) -> Picture {
@@ -176,6 +177,8 @@ fn the_demo_shows_people_walking_sitting_and_exchanging_envelopes_and_takes_keys
     }
 
     desktop.open_terminal();
+    // A chord that begins and ends within one frame.
+    desktop.xdotool(&["key", "--delay", "0", "x", "ctrl+u"]);
     desktop.enter("Hello there!");
     desktop.office.await_screen("marlow", "You typed \"Hello there!\"");
 }
@@ -190,7 +193,12 @@ fn agents_outlive_the_window_and_its_terminals_come_back() {
     office.ok(&["hire", "Boss", "--role", "manager", "--", "sh", "-c", script]);
     let pid = office.agent("boss")["pid"].as_u64().unwrap() as u32;
 
-    let window = desktop.open(&[]);
+    let window = Killed(office.command(&[]).spawn().unwrap());
+    until("the first run asks for the limits", || desktop.is_dimmed());
+    desktop.xdotool(&["key", "Return"]);
+    until("they are confirmed", || {
+        !desktop.is_dimmed() && office.ok(&["log"]).contains("a ceiling of $50.00, unattended off")
+    });
     desktop.click(["1000", "685"]);
     desktop.enter("Paint the fence");
     until("the job reaches the manager", || {
@@ -204,7 +212,7 @@ fn agents_outlive_the_window_and_its_terminals_come_back() {
     desktop.open_terminal();
     until("it shows what was printed before", || desktop.look().at(900, 116) == [1, 200, 3]);
     desktop.xdotool(&["key", "alt+F4"]);
-    desktop.await_dialog();
+    until("it asks", || desktop.is_dimmed());
     desktop.xdotool(&["key", "Return"]);
     until("the window closes", || window.0.try_wait().unwrap().is_some_and(|status| status.success()));
     assert!(is_alive(pid) && office.agent("boss")["pid"] == pid);

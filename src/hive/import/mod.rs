@@ -55,10 +55,13 @@ struct Import {
 
 /// The caller holds the lock of `layout`.
 pub fn run(source: &Path, layout: &Layout, project: &Path) -> Result<Report> {
-    let source =
-        [source.to_owned(), source.join("hive")].into_iter().find(|dir| dir.join("registry.json").is_file()).ok_or(
-            format!("{} is no Munder Difflin hive: neither it nor its hive/ has a registry.json", source.display()),
-        )?;
+    let source = [source.to_owned(), source.join("hive")]
+        .into_iter()
+        .find(|dir| dir.join("registry.json").is_file())
+        .ok_or(format!(
+        "{} is no Munder Difflin hive: neither it nor its hive/ has a registry.json (unpack an archive first)",
+        source.display()
+    ))?;
     if !files::names_in(layout.root())?.is_empty() {
         return Err(format!(
             "{} exists, and import makes a new hive; name another with --hive",

@@ -26,15 +26,10 @@ pub fn strokes(events: &[Event], modes: Modes, has_selection: bool, mut held: Mo
                 let meta = if held.alt && !held.ctrl && !cfg!(target_os = "macos") { "\x1b" } else { "" };
                 Stroke::Bytes(format!("{meta}{text}").into_bytes())
             }
-            &Event::Key { key, pressed: true, modifiers, .. } => match (key, events.peek()) {
-                // bevy_egui follows the key with the clipboard's content, as if that had been typed.
-                (Key::V, Some(Event::Text(text))) if modifiers.command => {
-                    events.next();
-                    Stroke::Bytes(modes.paste(text))
-                }
-                (Key::C, _) if modifiers.command && (has_selection || modifiers.shift) => Stroke::Copy,
-                (Key::PageUp, _) if modifiers.shift => Stroke::Page(1),
-                (Key::PageDown, _) if modifiers.shift => Stroke::Page(-1),
+            &Event::Key { key, pressed: true, modifiers, .. } => match key {
+                Key::C if modifiers.command && (has_selection || modifiers.shift) => Stroke::Copy,
+                Key::PageUp if modifiers.shift => Stroke::Page(1),
+                Key::PageDown if modifiers.shift => Stroke::Page(-1),
                 _ if let Some(sequence) = sequence(key, modifiers, modes) => Stroke::Bytes(sequence.into_bytes()),
                 _ => continue,
             },
@@ -165,7 +160,7 @@ mod tests {
     #[test]
     fn a_paste_is_bracketed_and_cannot_end_itself() {
         let modes = Modes { bracketed_paste: true, ..Modes::default() };
-        check(&[key(Key::V, CTRL), Event::Text("a\r\n\x1b[201~b".into())], modes, "\x1b[200~a\r[201~b\x1b[201~");
+        check(&[Event::Paste("a\r\n\x1b[201~b".into())], modes, "\x1b[200~a\r[201~b\x1b[201~");
     }
 
     #[test]

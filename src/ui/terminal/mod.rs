@@ -64,7 +64,13 @@ impl Terminal {
         let (agent, area) = (&member.agent.id, ui.available_rect_before_wrap());
         ui.advance_cursor_after_rect(area);
         let response = ui.interact(area, "terminal".into(), Sense::click_and_drag()).on_hover_cursor(CursorIcon::Text);
-        if std::mem::take(&mut self.wants_focus) || response.is_pointer_button_down_on() {
+        // After a button such as Restart, keys are meant for the terminal again.
+        let is_unclaimed = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        if std::mem::take(&mut self.wants_focus)
+            || is_unclaimed
+            || response.is_pointer_button_down_on()
+            || response.clicked()
+        {
             response.request_focus();
         }
         let every_key = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
@@ -99,6 +105,10 @@ impl Terminal {
                 Stroke::Copy => self.selection.take().into_iter().for_each(|it| ui.ctx().copy_text(it.text(&frame))),
                 Stroke::Page(pages) => scroll = scroll.saturating_add_signed(pages * frame.size.rows as isize),
             }
+        }
+        // Another viewer may have left the terminal at its own size.
+        if frame.size != size.within_limits() && (!bytes.is_empty() || response.clicked()) {
+            self.size = None;
         }
         if !bytes.is_empty() {
             session.whisper(Command::Input { agent: agent.clone(), bytes });

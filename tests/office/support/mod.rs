@@ -50,9 +50,12 @@ impl Office {
         let path = format!("{}:/usr/bin:/bin", bin.display());
         let env = vec![("HOME", home.clone().into()), ("PATH", path.into()), ("LANG", "C.UTF-8".into())];
         let office = Self { home, project, hive: awkward.join("hive"), bin, env, scratch };
-        // Stand-ins, so that no test reaches the machine's power management or an agent CLI that it has installed.
+        // Stand-ins, so that no test reaches the machine's power management, its desktop, or an agent CLI that it has installed.
         for tool in ["systemd-inhibit", "caffeinate"] {
             office.script(tool, "touch \"$HOME/awake\"; cat; rm \"$HOME/awake\"");
+        }
+        for tool in ["notify-send", "osascript"] {
+            office.script(tool, "echo \"$@\" >> \"$HOME/notified\"");
         }
         office.script("claude", "echo 'no Claude Code in this test' >&2; exit 3");
         office
@@ -61,6 +64,14 @@ impl Office {
     /// A running office with nobody in it.
     pub fn started() -> Self {
         let office = Self::new();
+        office.ok(&["start", "--no-manager"]);
+        office
+    }
+
+    pub fn configured(settings: &str) -> Self {
+        let office = Self::started();
+        office.ok(&["stop"]);
+        office.set(settings);
         office.ok(&["start", "--no-manager"]);
         office
     }
@@ -133,6 +144,12 @@ impl Office {
             |letter: &Value| ["subject", "body"].iter().any(|key| letter[key].as_str().unwrap().contains(text));
         let found = poll(|| self.list(&["inbox"]).into_iter().find(has_text));
         found.unwrap_or_else(|| panic!("no mail said {text:?}:\n{}", self.ok(&["log"])))
+    }
+
+    #[track_caller]
+    pub fn await_approval(&self, kind: &str) -> Value {
+        let found = poll(|| self.list(&["approvals"]).into_iter().find(|approval| approval["kind"] == kind));
+        found.unwrap_or_else(|| panic!("no {kind} came to wait:\n{}", self.ok(&["log"])))
     }
 
     pub fn pid(&self) -> u32 {
