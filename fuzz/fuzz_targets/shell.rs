@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|script: &str| {
         variable: &|_| None,
         resolve: &Path::to_path_buf,
         is_file: &|_| false,
+        is_dir: &|_| false,
     };
     assert_ne!(judge(Call::Shell(&format!("rm -rf src;\n{script}")), &POLICY, &situation).verdict, Verdict::Allow);
 });

@@ -6,7 +6,7 @@ use super::{
     dialog,
     hook::{Hook, HookEvent},
 };
-use crate::model::{Activity, Provider, Status, text};
+use crate::model::{Activity, CallHash, Provider, Status, text};
 
 #[derive(Debug)]
 pub struct Session {
@@ -42,6 +42,8 @@ struct Question {
     text: String,
     /// The subagent that asks, whose next event alone can answer it.
     asker: Option<String>,
+    /// The call that it is about. Another, running beside it, does not answer it by ending.
+    call: Option<CallHash>,
     was_on_screen: bool,
 }
 
@@ -177,7 +179,10 @@ impl Session {
             hook.event,
             PostTool | ToolFailure | ToolBatch | ElicitationResult | Stop | StopFailure | SubagentStop
         ) {
-            self.question.take_if(|question| question.asker == payload.agent_id);
+            let is_other_call = |question: &Question| {
+                matches!(hook.event, PostTool | ToolFailure) && question.call.is_some_and(|call| call != hook.hash())
+            };
+            self.question.take_if(|question| question.asker == payload.agent_id && !is_other_call(question));
         }
         match hook.event {
             PermissionRequest if hook.tool() == "AskUserQuestion" => {
@@ -238,7 +243,12 @@ impl Session {
     }
 
     fn ask(&mut self, hook: &Hook, text: String) {
-        self.question = Some(Question { text, asker: hook.payload.agent_id.clone(), was_on_screen: false });
+        self.question = Some(Question {
+            text,
+            asker: hook.payload.agent_id.clone(),
+            call: hook.has_input().then(|| hook.hash()),
+            was_on_screen: false,
+        });
     }
 }
 

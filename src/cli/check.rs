@@ -30,6 +30,7 @@ pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
         variable: &|name| std::env::var(name).ok(),
         resolve: &locate::resolve,
         is_file: &Path::is_file,
+        is_dir: &Path::is_dir,
     };
     let mut unread = 0;
     for (number, line) in (1..).zip(io::BufRead::split(io::stdin().lock(), b'\n')) {

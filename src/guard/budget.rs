@@ -66,8 +66,17 @@ mod tests {
         for (at, usd, unpriced) in [(hour(0), 30.0, 0), (hour(12), 25.0, 0), (hour(60), 0.0, 5_000_000)] {
             let (amount, source) = (Amount { usd, tokens: unpriced, unpriced }, Source::Cli { total: usd, rise: usd });
             let (agent, model, session) = (AgentId::clone(&ada), String::new(), String::new());
-            let charge =
-                Charge { agent, task: None, model, session, time: at, amount, tokens: Tokens::default(), source };
+            let charge = Charge {
+                agent,
+                task: None,
+                model,
+                session,
+                time: at,
+                amount,
+                tokens: Tokens::default(),
+                source,
+                since: None,
+            };
             office.apply(&Event { at, change: Change::Spent { charge } });
             office.apply(&Event { at, change: Change::Dismissed { agent: ada.clone() } });
             assert_eq!(

@@ -1,6 +1,15 @@
 //! What well-known programs do to the files that they are given, and what they print.
 
-use super::{paths::Access, pattern::has, policy::Kind, shell::Shell, words::unknown, wrappers::after_options};
+use std::path::Path;
+
+use super::{
+    paths::Access,
+    pattern::has,
+    policy::Kind,
+    shell::Shell,
+    words::{many, unknown},
+    wrappers::after_options,
+};
 
 /// They show or pass on the content of each file that they are given.
 const READERS: &str =
@@ -9,34 +18,51 @@ const READERS: &str =
 const FILTERS: &str = "grep egrep fgrep rg ag awk gawk sed jq yq";
 /// They print only part of their input, so a list of files stays a list of those files.
 const NARROWERS: &str = "cat tee sort uniq head tail grep";
+/// Programs, and those of their options whose values are no files that they act on.
+const VALUES: &[(&str, &str)] = &[
+    ("grep egrep fgrep rg ag", "-A -B -C -m -t -T -g --glob --type --include --exclude --exclude-dir"),
+    ("jq yq", "--arg --argjson"),
+    ("awk gawk", "-F -v"),
+    ("tar zip rsync", "--exclude -e"),
+    ("scp", "-i -P -o"),
+    ("shred truncate", "-n -s -r"),
+];
 
 impl Shell<'_, '_> {
     pub(super) fn effects(&mut self, program: &str, args: &[String], input: Option<&str>) -> String {
         let (policy, line) = (self.gate.policy, || format!("{program} {}", args.join(" ")));
         let folder = self.scope.place.cwd.clone().filter(|_| !self.scope.place.is_remote);
         self.gate.begin([program.to_owned()].into_iter().chain(args.iter().cloned()).collect(), folder);
-        for rule in policy.rules_for_command(program, args, input.unwrap_or_default()) {
+        let from_verb =
+            if program == "git" { after_options(args, "-C -c --git-dir --work-tree --namespace") } else { args };
+        for rule in policy.rules_for_command(program, from_verb, input.unwrap_or_default()) {
             if program != "git" || self.git_matters(rule, args) {
-                self.gate.flag(rule, &line(), None);
+                self.gate.flag(rule, &line(), policy.reads_text(rule).then(|| unknown().into()));
             }
         }
-        let files = operands(args);
+        let files = operands(
+            args,
+            VALUES.iter().find(|(programs, _)| is_in(programs, program)).map_or("", |(_, options)| options),
+        );
+        self.luck.has_made_folders |=
+            is_in("mkdir mktemp cp mv tar unzip", program) || has(args, "clone|init|new|create*|worktree");
         if !has(args, "--help|--version") {
             self.touch_files(program, args, &files);
         }
         self.gate.end();
-        let is_in = |list: &str| list.split(' ').any(|it| it == program);
         match (program, files.as_slice()) {
             ("cd" | "pushd" | "popd", _) => {
-                let to = files.first().map_or_else(
-                    || if program == "cd" && args.is_empty() { self.variable("HOME") } else { unknown() },
-                    |it| (*it).to_owned(),
-                );
-                self.scope.place.cwd = self.gate.locate(&to, &self.scope.place, true);
+                self.change_folder(if program == "popd" || args == ["-"] { Some("-") } else { files.first().copied() });
+                String::new()
+            }
+            ("set", _) => {
+                self.scope.stops_on_error |= has(args, "-e|errexit");
                 String::new()
             }
             ("read", names) => {
-                let line = input.filter(|input| input.lines().count() == 1).map_or_else(unknown, str::to_owned);
+                let line = input
+                    .filter(|input| input.lines().count() == 1)
+                    .map_or_else(|| unknown() + "*", |it| many(it).join(" "));
                 names.iter().for_each(|name| self.set(name, line.trim()));
                 String::new()
             }
@@ -51,22 +77,59 @@ impl Shell<'_, '_> {
             }
             // By custom these print only settings for `eval`.
             ("ssh-agent", _) | (_, ["init" | "env" | "shellenv" | "hook" | "activate" | "export", ..]) => String::new(),
-            _ if is_in(NARROWERS) && (program != "cat" || files.is_empty()) => {
+            _ if is_in(NARROWERS, program) && (program != "cat" || files.is_empty()) => {
                 input.map_or_else(unknown, str::to_owned)
             }
             _ => unknown(),
         }
     }
 
+    fn change_folder(&mut self, to: Option<&str>) {
+        let to = to.map_or_else(|| self.variable("HOME"), str::to_owned);
+        let folder =
+            if to == "-" { self.scope.previous.clone() } else { self.gate.locate(&to, &self.scope.place, true) };
+        let is_there = folder.as_deref().is_some_and(self.gate.situation.is_dir) || self.luck.has_made_folders;
+        self.luck.has_met_doubt |= !is_there;
+        if self.luck.is_bad && !is_there {
+            (self.luck.last_failed, self.scope.has_exited) = (true, self.scope.stops_on_error);
+        } else {
+            self.scope.previous = std::mem::replace(&mut self.scope.place.cwd, folder);
+        }
+    }
+
+    /// Moving a folder out of the project is deleting it, as far as the project goes.
+    fn is_carried_off(&self, source: &str, target: &[&str]) -> bool {
+        let is_inside =
+            |word: &str| self.gate.locate(word, &self.scope.place, true).is_none_or(|it| self.gate.is_in_project(&it));
+        let is_folder = self
+            .gate
+            .locate(source, &self.scope.place, false)
+            .is_some_and(|it| it.extension().is_none() || (self.gate.situation.is_dir)(&it));
+        is_folder && !target.iter().all(|it| is_inside(it))
+    }
+
+    /// What a copy or a move overwrites: in a folder, only the file of the same name.
+    fn landing(&self, source: &str, target: &str) -> String {
+        let is_folder = target.ends_with('/')
+            || self.gate.locate(target, &self.scope.place, true).is_some_and(|it| (self.gate.situation.is_dir)(&it));
+        match Path::new(source).file_name().filter(|_| is_folder) {
+            Some(name) => Path::new(target).join(name).display().to_string(),
+            None => target.to_owned(),
+        }
+    }
+
     fn touch_files(&mut self, program: &str, args: &[String], files: &[&str]) {
-        let is_in = |list: &str| list.split(' ').any(|it| it == program);
+        let (sources, last) = files.split_at(files.len().saturating_sub(1));
+        let carries_off = program == "mv" && sources.iter().any(|source| self.is_carried_off(source, last));
+        let landings: Vec<_> =
+            sources.iter().flat_map(|source| last.iter().map(|target| self.landing(source, target))).collect();
+        let landings: Vec<_> = landings.iter().map(String::as_str).collect();
         let mut touch =
             |access, words: &[&str]| words.iter().for_each(|word| self.gate.access(access, word, &self.scope.place));
-        let (sources, last) = files.split_at(files.len().saturating_sub(1));
         let after_first = files.get(1..).unwrap_or_default();
-        if is_in(READERS) || is_in(FILTERS) {
+        if is_in(READERS, program) || is_in(FILTERS, program) {
             // `curl -d @file` and `-F name=@file`.
-            let read: Vec<_> = if is_in(FILTERS) { after_first } else { files }
+            let read: Vec<_> = if is_in(FILTERS, program) { after_first } else { files }
                 .iter()
                 .filter_map(|it| it.rsplit('@').next())
                 .collect();
@@ -75,8 +138,8 @@ impl Shell<'_, '_> {
         match program {
             "rm" if has(args, "-r|-R|--rec*") => touch(Access::RemoveTree, files),
             "rimraf" | "del-cli" => touch(Access::RemoveTree, files),
-            "rm" | "unlink" | "shred" | "srm" => touch(Access::Remove, &operands(after_options(args, "-n -s"))),
-            "truncate" => touch(Access::Overwrite, &operands(after_options(args, "-s -r"))),
+            "rm" | "unlink" | "shred" | "srm" => touch(Access::Remove, files),
+            "truncate" => touch(Access::Overwrite, files),
             "tee" => touch(if has(args, "-a|--append") { Access::Add } else { Access::Overwrite }, files),
             "touch" | "mkdir" => touch(Access::Add, files),
             "sed" | "perl" if has(args, "-i|-i*|--in-place") => {
@@ -101,22 +164,19 @@ impl Shell<'_, '_> {
             "ln" if !sources.is_empty() => {
                 touch(if has(args, "-f|--force") { Access::Overwrite } else { Access::Add }, last)
             }
-            "mv" if last == ["/dev/null"] => touch(Access::RemoveTree, sources),
-            "mv" => touch(Access::Overwrite, files),
+            "mv" if carries_off || last == ["/dev/null"] => {
+                touch(Access::RemoveTree, sources);
+                touch(Access::Overwrite, &landings);
+            }
+            "mv" => touch(Access::Overwrite, &[sources, &landings].concat()),
             "rsync" if has(args, "-n|--dry-run") => {}
             "rsync" if has(args, "--delete*") && last.iter().any(|it| it.contains(':')) => {
                 self.gate.object(Kind::OutsideWrite, &last.concat())
             }
             "rsync" if has(args, "--delete*") => touch(Access::RemoveTree, last),
             "cp" | "install" | "rsync" | "scp" if !sources.is_empty() => {
-                touch(
-                    Access::Read,
-                    &operands(after_options(args, "-i -P -e"))
-                        .into_iter()
-                        .filter(|it| !last.contains(it))
-                        .collect::<Vec<_>>(),
-                );
-                touch(if has(args, "-n|--no-clobber") { Access::Add } else { Access::Overwrite }, last);
+                touch(Access::Read, sources);
+                touch(if has(args, "-n|--no-clobber") { Access::Add } else { Access::Overwrite }, &landings);
             }
             _ => {}
         }
@@ -133,9 +193,21 @@ impl Shell<'_, '_> {
     }
 }
 
-/// The arguments that are no options.
-fn operands(args: &[String]) -> Vec<&str> {
-    let end = args.iter().position(|arg| arg == "--").unwrap_or(args.len());
-    let before = args[..end].iter().filter(|arg| !arg.starts_with('-'));
-    before.chain(args.iter().skip(end + 1)).map(String::as_str).collect()
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|it| it == word)
+}
+
+/// The arguments that are neither options nor the values of `with_values`.
+fn operands<'a>(args: &'a [String], with_values: &str) -> Vec<&'a str> {
+    let (mut args, mut operands) = (args.iter().map(String::as_str), Vec::new());
+    while let Some(arg) = args.next() {
+        match arg {
+            "--" => operands.extend(args.by_ref()),
+            // jq's take a name and a value.
+            _ if is_in(with_values, arg) => _ = args.nth(usize::from(arg.starts_with("--arg"))),
+            _ if arg.starts_with('-') => {}
+            _ => operands.push(arg),
+        }
+    }
+    operands
 }

@@ -73,6 +73,7 @@ pub struct Situation<'a> {
     /// Resolves the links in as much of a path as exists.
     pub resolve: &'a dyn Fn(&Path) -> PathBuf,
     pub is_file: &'a dyn Fn(&Path) -> bool,
+    pub is_dir: &'a dyn Fn(&Path) -> bool,
 }
 
 impl Judgement {
@@ -93,7 +94,7 @@ pub fn judge(call: Call, policy: &Policy, situation: &Situation) -> Judgement {
     };
     let place = paths::Place { cwd: Some(situation.cwd.to_owned()), is_remote: false };
     match call {
-        Call::Shell(script) => shell::Shell::new(&mut gate, place).run(script),
+        Call::Shell(script) => shell::run(&mut gate, &place, script),
         Call::Write(path) | Call::Read(path) => {
             let (tool, access) =
                 if call == Call::Write(path) { ("Write", Access::Overwrite) } else { ("Read", Access::Read) };
@@ -149,6 +150,11 @@ impl Gate<'_> {
             self.commands.push(scope);
         }
         self.doing = None;
+    }
+
+    /// The call does something that no scope describes, so the CLI must still get its say.
+    fn note_unscoped(&mut self) {
+        self.commands.push(None);
     }
 
     /// For a file, the program and that file. Otherwise the command's first words and its folder.

@@ -10,8 +10,8 @@ use super::{
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
 const SINKS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/fd"];
-/// A folder called `build` or `out` in one of these is source.
-const SOURCE_FOLDERS: &[&str] = &["src", "lib", "app", "internal", "pkg"];
+/// A folder called `build`, `out` or `tmp_store` in one of these is source.
+const SOURCE_FOLDERS: &[&str] = &["src", "lib", "internal", "pkg"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Access {
@@ -120,7 +120,7 @@ impl Gate<'_> {
     fn inside(&self, path: &Path, access: Access, is_many: bool) -> Option<Kind> {
         let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
         let is_source = |index: usize| {
-            names[index].bytes().all(|c| c.is_ascii_lowercase())
+            !(names[index].contains(['.', '*']) || names[index].starts_with("__") || names[index] == "node_modules")
                 && names[..index].iter().any(|it| SOURCE_FOLDERS.contains(&&**it))
         };
         let is_disposable = (0..names.len()).any(|index| self.policy.is_disposable(&names[index]) && !is_source(index));

@@ -78,6 +78,11 @@ impl Policy {
         }
     }
 
+    /// Whether the rule goes by a command's input, which no prefix describes.
+    pub(super) fn reads_text(&self, name: &str) -> bool {
+        self.rule(name).is_some_and(|rule| rule.text.is_some())
+    }
+
     pub(super) fn rule(&self, name: &str) -> Option<&Rule> {
         self.rules.get(name)
     }
@@ -106,14 +111,19 @@ impl Policy {
     }
 
     pub(super) fn is_credential(&self, path: &str, home: &str) -> bool {
-        let ends_with = |pattern: &String| {
+        // The path may itself be a glob, as in `cat .env*` or `cat ~/.aws/*`.
+        let ends_with = |pattern: &str, may_be_glob: bool| {
             let (pattern, mut parts) = (pattern.replacen('~', home, 1), path.rsplit('/'));
-            // The path may itself be a glob, as in `cat .env*`.
-            let fits = |wanted, part: &str| {
-                glob(wanted, part) || (part.len() > 2 && part.ends_with('*') && glob(part, wanted))
+            let is_telling =
+                |part: &str| may_be_glob && part.ends_with('*') && (part.len() > 2 || pattern.contains('/'));
+            let fits = |(index, wanted)| {
+                parts
+                    .next()
+                    .is_some_and(|part| glob(wanted, part) || (index == 0 && is_telling(part) && glob(part, wanted)))
             };
-            pattern.rsplit('/').all(|wanted| parts.next().is_some_and(|part| fits(wanted, part)))
+            pattern.rsplit('/').enumerate().all(fits)
         };
-        self.credentials.iter().any(ends_with) && !self.not_credentials.iter().any(ends_with)
+        self.credentials.iter().any(|it| ends_with(it, true))
+            && !self.not_credentials.iter().any(|it| ends_with(it, false))
     }
 }

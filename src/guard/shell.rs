@@ -1,9 +1,10 @@
 //! Walks a shell script as if running it: every branch is taken, variables and `cd` are followed, and each command
 //! yields what it would print, where that can be known.
 
-use std::{collections::HashMap, ops::ControlFlow, rc::Rc};
+use std::{collections::HashMap, ops::ControlFlow, path::PathBuf, rc::Rc, sync::LazyLock};
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use regex::Regex;
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::{
     Gate,
@@ -13,6 +14,7 @@ use super::{
 };
 
 const MAX_BYTES: usize = 256 << 10;
+const LIFTED: &str = "/dev/heredoc/";
 const MAX_DEPTH: u32 = 100;
 /// Nodes visited and pieces of text handled, which bounds the time that any script can take.
 const MAX_STEPS: usize = 50_000;
@@ -20,14 +22,32 @@ const MAX_STEPS: usize = 50_000;
 pub struct Shell<'g, 'a> {
     pub gate: &'g mut Gate<'a>,
     pub scope: Scope,
+    pub luck: Luck,
+    /// Bodies that were lifted out of a script.
+    heredocs: Vec<String>,
     depth: u32,
     steps: usize,
+}
+
+/// A `cd` to a folder that is not there leaves the next command in the old one.
+#[derive(Default)]
+pub struct Luck {
+    /// In this walk, each `cd` that may fail does.
+    pub is_bad: bool,
+    pub has_met_doubt: bool,
+    /// An earlier command may have made the folder.
+    pub has_made_folders: bool,
+    pub last_failed: bool,
 }
 
 /// What a subshell gets a copy of.
 #[derive(Clone)]
 pub struct Scope {
     pub place: Place,
+    /// For `cd -`.
+    pub previous: Option<PathBuf>,
+    pub stops_on_error: bool,
+    pub has_exited: bool,
     variables: Rc<HashMap<String, Rc<str>>>,
 }
 
@@ -35,31 +55,71 @@ pub fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect::<Vec<_>>().into_iter()
 }
 
-impl<'g, 'a> Shell<'g, 'a> {
-    pub fn new(gate: &'g mut Gate<'a>, place: Place) -> Self {
-        Self { gate, scope: Scope { place, variables: Rc::default() }, depth: 0, steps: 0 }
+/// Walks the script, and once more with its doubtful `cd`s failing if it has any.
+pub fn run(gate: &mut Gate, place: &Place, script: &str) {
+    for is_bad in [false, true] {
+        let scope = Scope {
+            place: place.clone(),
+            previous: None,
+            stops_on_error: false,
+            has_exited: false,
+            variables: Rc::default(),
+        };
+        let mut shell =
+            Shell { gate, scope, luck: Luck { is_bad, ..Luck::default() }, heredocs: Vec::new(), depth: 0, steps: 0 };
+        shell.script(script, None);
+        if !shell.luck.has_met_doubt {
+            break;
+        }
     }
+}
 
-    pub fn run(&mut self, script: &str) {
-        self.script(script, None);
-    }
+fn parse(source: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar suits the parser");
+    // Recovery from errors is the slow part of parsing, and its result would not be used.
+    let mut progress =
+        |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let read = &mut |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+    let tree = parser.parse_with_options(read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
+    tree.filter(|tree| !tree.root_node().has_error())
+}
 
+impl Shell<'_, '_> {
     pub(super) fn script(&mut self, script: &str, input: Option<&str>) -> String {
         if script.len() > MAX_BYTES || !self.spend(script.len() / 64 + 20) {
             return self.give_up("it is too long");
         }
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar suits the parser");
-        // Recovery from errors is the slow part of parsing, and its result would not be used.
-        let mut progress =
-            |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         // The grammar takes a continued line for two words, where a shell joins them.
         let source = format!("{}\n", script.replace("\\\n", ""));
-        let read = &mut |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
-        match parser.parse_with_options(read, None, Some(ParseOptions::new().progress_callback(&mut progress))) {
-            Some(tree) if !tree.root_node().has_error() => self.statement(tree.root_node(), &source, input),
-            _ => self.give_up("it does not parse"),
+        let parsed = |source: String| Some((parse(&source)?, source));
+        match parsed(source.clone()).or_else(|| parsed(self.lift_heredocs(&source)?)) {
+            Some((tree, source)) => self.statement(tree.root_node(), &source, input),
+            None => self.give_up("it does not parse"),
         }
+    }
+
+    /// The grammar fails on a heredoc whose line goes on, as in `<<EOF 2>&1 | tail`. This makes each an input file.
+    fn lift_heredocs(&mut self, source: &str) -> Option<String> {
+        static START: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(^|[^<])<<-? *(['"\\]?)([A-Za-z_][A-Za-z0-9_]*)['"]?"#).expect("it is tested")
+        });
+        let (mut lines, mut lifted) = (source.lines(), String::new());
+        while let Some(line) = lines.next() {
+            let mut copied = 0;
+            for start in START.captures_iter(line) {
+                let body = lines.by_ref().take_while(|line| line.trim() != &start[3]).collect::<Vec<_>>().join("\n");
+                // Unquoted, it would run what it substitutes.
+                if start[2].is_empty() && (body.contains("$(") || body.contains('`')) {
+                    return None;
+                }
+                lifted += &format!("{}< {LIFTED}{} ", &line[copied..start.get(1)?.end()], self.heredocs.len());
+                self.heredocs.push(body);
+                copied = start.get(0)?.end();
+            }
+            lifted += &format!("{}\n", &line[copied..]);
+        }
+        Some(lifted)
     }
 
     pub(super) fn give_up(&mut self, why: &str) -> String {
@@ -128,7 +188,7 @@ impl<'g, 'a> Shell<'g, 'a> {
             return unknown();
         }
         let output = match node.kind() {
-            "command" | "redirected_statement" => self.redirected(node, source, input, Vec::new()),
+            "command" | "redirected_statement" | "list" => self.redirected(node, source, input, Vec::new()),
             "pipeline" => self.pipeline(children(node), source, input),
             "subshell" => self.subshell(node, source, input),
             "variable_assignment" => {
@@ -184,6 +244,9 @@ impl<'g, 'a> Shell<'g, 'a> {
             ("redirected_statement", Some((body, _))) => return self.nested(*body, source, input, redirects),
             ("list", Some((last, before))) => {
                 let printed: String = before.iter().map(|part| self.statement(*part, source, input)).collect();
+                if self.luck.last_failed && node.child(1).is_some_and(|operator| operator.kind() == "&&") {
+                    return printed;
+                }
                 return printed + &self.nested(*last, source, input, redirects);
             }
             ("pipeline", Some((last, before))) => {
@@ -262,11 +325,17 @@ impl<'g, 'a> Shell<'g, 'a> {
             source[node.byte_range()].trim_start_matches(|c: char| c.is_ascii_digit() || c == '&' || c == ' ');
         let access = match operator.as_bytes() {
             [b'<', b'<', b'<', ..] => return Some(target),
+            [b'<', ..] if let Some(index) = target.strip_prefix(LIFTED) => {
+                return self.heredocs.get(index.parse::<usize>().ok()?).cloned();
+            }
             [b'<', ..] => Access::Read,
             [b'>', b'&', ..] if target.bytes().all(|c| c.is_ascii_digit() || c == b'-') => return None,
             [b'>', b'>', ..] => Access::Add,
             _ => Access::Overwrite,
         };
+        if access != Access::Read && !target.starts_with("/dev/") {
+            self.gate.note_unscoped();
+        }
         self.gate.access(access, &target, &self.scope.place);
         (access == Access::Read).then(unknown)
     }

@@ -14,14 +14,21 @@ pub fn unknown() -> String {
     UNKNOWN.to_string()
 }
 
+/// The words of a command's output. What is unknown there may name any number of files.
+pub fn many(output: &str) -> Vec<String> {
+    output
+        .split_whitespace()
+        .map(|word| if word.ends_with(UNKNOWN) { format!("{word}*") } else { word.to_owned() })
+        .collect()
+}
+
 impl Shell<'_, '_> {
     /// The arguments that a word becomes.
     pub(super) fn words(&mut self, node: Node, source: &str) -> Vec<String> {
         let (value, raw) = (self.value(node, source), &source[node.byte_range()]);
         match node.kind() {
-            "simple_expansion" | "expansion" | "command_substitution" => {
-                value.split_whitespace().map(str::to_owned).collect()
-            }
+            "command_substitution" => many(&value),
+            "simple_expansion" | "expansion" => value.split_whitespace().map(str::to_owned).collect(),
             "string" if raw.contains("[@]") || raw == "\"$@\"" => value.split_whitespace().map(str::to_owned).collect(),
             "concatenation" if raw.contains('{') => braces(value),
             _ => vec![value],

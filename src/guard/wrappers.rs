@@ -5,7 +5,7 @@ use super::{
     pattern::has,
     policy::Kind,
     shell::Shell,
-    words::{UNKNOWN, unknown},
+    words::{UNKNOWN, many, unknown},
 };
 
 /// A wrapper's words, its options that take a value, and how many other arguments come before the command.
@@ -21,20 +21,22 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("timeout|gtimeout", "-s -k --signal --kill-after", 1),
     ("flock|chroot|taskset", "-w", 1),
     ("npx|bunx|pnpx|uvx", "-p --package --from --with", 0),
-    ("npm|pnpm|yarn|bun|bundle|mise|asdf exec|dlx|x", "-p --package --filter", 0),
+    ("npm|pnpm|yarn|bun|bundle|mise|asdf exec|dlx|x", "-p --package --filter -F -w --workspace -C --dir --prefix", 0),
     ("uv|poetry|pipenv|pipx|pdm|hatch|conda|rye run", "-n --with --project --python", 0),
     ("direnv exec", "", 1),
     ("dotenv", "-e", 0),
 ];
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su"];
 const SSH_VALUES: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
-const EXEC_VALUES: &str = "-e -u -w -c -n --env --user --workdir --container --namespace";
+const EXEC_VALUES: &str = "-e -u -w -c -n -v -p --name --env --user --workdir --container --namespace";
 const XARGS_VALUES: &str = "-I -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter";
 
 impl Shell<'_, '_> {
     /// Judges one command, and returns what it would print.
     pub(super) fn command(&mut self, words: &[String], input: Option<&str>) -> String {
-        let Some((name, args)) = words.split_first() else { return String::new() };
+        let Some((name, args)) = words.split_first().filter(|_| !self.scope.has_exited) else { return String::new() };
+        self.scope.has_exited =
+            std::mem::take(&mut self.luck.last_failed) && matches!(name.as_str(), "exit" | "return");
         if !self.spend(words.iter().map(|word| 1 + word.len() / 64).sum()) || !self.descend() {
             return self.give_up("it is too long");
         }
@@ -50,13 +52,17 @@ impl Shell<'_, '_> {
         for (names, with_values, skipped) in WRAPPERS {
             let (programs, verbs) =
                 names.split_once(' ').map_or((*names, None), |(programs, verbs)| (programs, Some(verbs)));
-            if programs.split('|').any(|it| it == program)
-                && verbs.is_none_or(|verbs| verbs.split('|').any(|it| it == first))
-            {
+            let from_verb = if verbs.is_some() { after_options(args, with_values) } else { args };
+            let has_verb =
+                verbs.is_none_or(|verbs| from_verb.first().is_some_and(|word| verbs.split('|').any(|it| it == word)));
+            if has_verb && programs.split('|').any(|it| it == program) {
+                if matches!(program, "sudo" | "doas") {
+                    self.gate.note_unscoped();
+                }
                 if program == "command" && matches!(first, "-v" | "-V") {
                     return args.get(1).cloned().unwrap_or_default();
                 }
-                let rest = after_options(&args[usize::from(verbs.is_some())..], with_values);
+                let rest = after_options(&from_verb[usize::from(verbs.is_some())..], with_values);
                 let rest = after_options(rest.get(*skipped..).unwrap_or_default(), "");
                 let command = rest
                     .iter()
@@ -81,7 +87,9 @@ impl Shell<'_, '_> {
                 command => self.remote(|shell| shell.inner(&command.join(" "), input)),
             },
             "docker" | "podman" | "docker-compose" | "kubectl" | "oc"
-                if let Some(at) = args.iter().take(6).position(|arg| arg == "exec") =>
+                if let Some(at) = args.iter().take(6).position(|arg| {
+                    arg == "exec" || (arg == "run" && (program.ends_with("compose") || first == "compose"))
+                }) =>
             {
                 let command = after_options(
                     after_options(&args[at + 1..], EXEC_VALUES).get(1..).unwrap_or_default(),
@@ -89,6 +97,7 @@ impl Shell<'_, '_> {
                 );
                 self.remote(|shell| shell.command(command, input))
             }
+            "cargo" if first.starts_with('+') => self.effects(program, &args[1..], input),
             "xargs" | "parallel" => self.xargs(args, input),
             "find" => self.find(args),
             "php" | "ruby" | "node" if !first.starts_with('-') && !first.is_empty() && !first.contains('.') => {
@@ -143,12 +152,7 @@ impl Shell<'_, '_> {
             it.strip_prefix("-I")
                 .map(|rest| if rest.is_empty() { options.get(at + 1).map_or("", String::as_str) } else { rest })
         });
-        // Unknown input may name any number of files.
-        let items: Vec<_> = input
-            .map_or_else(unknown, str::to_owned)
-            .split_whitespace()
-            .map(|it| it.replace(UNKNOWN, &format!("{UNKNOWN}*")))
-            .collect();
+        let items = many(&input.map_or_else(unknown, str::to_owned));
         match given.filter(|it| !it.is_empty()).or(command.iter().any(|word| word.contains("{}")).then_some("{}")) {
             Some(mark) => self.for_items(command, mark, &items),
             None if command.is_empty() => {}

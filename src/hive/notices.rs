@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Hive, error::Result};
 use crate::model::{
-    Act, AgentId, Change, Draft, Hire, Matter, Message, MessageId, Obligation, Party, Recruit, Tag, text,
+    Act, AgentId, Approval, Change, Draft, Hire, Matter, Message, MessageId, Obligation, Party, Recruit, Tag, text,
 };
 
 /// How many subjects a notice lists.
@@ -23,7 +23,9 @@ impl Hive {
 
     /// Whether the agent has asked something since `mail`, and has no answer yet.
     pub fn is_waiting(&self, party: &Party, since: MessageId) -> bool {
+        let is_hiring = |it: &Approval| it.agent.as_ref() == party.agent() && matches!(it.matter, Matter::Hire { .. });
         self.office.obligations.iter().any(|it| it.asker == *party && it.mail > since)
+            || self.office.approvals.iter().any(is_hiring)
     }
 
     /// The agent ended its turn. Whoever it left without an answer gets what it said last.

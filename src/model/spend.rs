@@ -89,6 +89,8 @@ pub struct Charge {
     /// Those that earlier rows did not have.
     pub tokens: Tokens,
     pub source: Source,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -104,6 +106,8 @@ pub enum Source {
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct Meter {
     pub session: String,
+    /// What the transcript of a forked or foreign session has from before this was not spent here.
+    pub since: Option<Timestamp>,
     pub offsets: BTreeMap<String, u64>,
     pub responses: VecDeque<(String, Tokens)>,
     pub listed: f64,
@@ -142,7 +146,7 @@ pub struct Spend {
 impl Spend {
     pub(super) fn add(&mut self, charge: &Charge, now: Timestamp) {
         if self.meter.session != charge.session {
-            self.meter = Meter { session: charge.session.clone(), ..Meter::default() };
+            self.meter = Meter { session: charge.session.clone(), since: charge.since, ..Meter::default() };
         }
         self.meter.take(&charge.source);
         self.lifetime += charge.amount;

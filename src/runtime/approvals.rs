@@ -24,6 +24,8 @@ pub struct Held {
 
 impl Runtime {
     pub(super) fn hold(&mut self, id: &AgentId, hook: &Hook, matter: Matter, reason: &str) -> Option<Reply> {
+        let folder = hook.payload.cwd.as_ref().or(self.hive.office().member(id).map(|member| &member.agent.cwd));
+        let reason = &format!("in {}, {reason}", folder?.display());
         let is_same = |it: &&Approval| {
             it.agent.as_ref() == Some(id)
                 && it.parked
@@ -59,8 +61,14 @@ impl Runtime {
         for approval in over.map(|held| held.approval).collect::<Vec<_>>() {
             self.hive.settle_approval(approval, Decision::Withdrawn, "answered in the terminal");
             self.timers.cancel(&Timer::Park(approval));
-            // Dropping the sender refuses the hook, should anyone still listen.
-            self.run_of(id).into_iter().for_each(|run| run.held.retain(|held| held.approval != approval));
+            for held in
+                self.run_of(id).into_iter().flat_map(|run| run.held.extract_if(.., |held| held.approval == approval))
+            {
+                // A prompt is left to the terminal. A held call gets no reply, which refuses it.
+                if held.event == HookEvent::PermissionRequest {
+                    let _ = held.reply.send(String::new());
+                }
+            }
         }
     }
 
@@ -103,7 +111,11 @@ impl Runtime {
                         .into_iter()
                         .for_each(|call| self.hive.emit(Change::Permit { agent: agent.clone(), call, granted: true }));
                     let subject = format!("Decided: {}", text::line(&approval.summary, 100));
-                    self.hive.tell(&agent.into(), subject, format!("{said}\n\n{}", approval.summary));
+                    self.hive.tell(
+                        &agent.into(),
+                        subject,
+                        format!("{said}\n\n{}\n\nIt waited because {}", approval.summary, approval.reason),
+                    );
                 }
             }
             _ => {}

@@ -12,6 +12,7 @@ use crate::{
 
 const CONSTRAINED: &str = "The office has restricted your tools, because you seem to be stuck. For now you may read, \
                            write your memory and use ask_human. Note where you are, and end your turn.";
+const CALLS_WHILE_CONSTRAINED: u32 = 10;
 /// These open a dialog as their whole purpose.
 const DIALOG_TOOLS: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
 
@@ -44,6 +45,13 @@ impl Runtime {
             || hook.tool() == "mcp__hive__ask_human"
             || call == Call::Write(&layout.memory(id).to_string_lossy());
         self.run_of(id)?.signals.called(hook.has_input().then_some(hash), !is_mail);
+        let run = self.run_of(id)?;
+        run.constrained_calls = if level == Breaker::Constrained { run.constrained_calls + 1 } else { 0 };
+        // A model that ignores refusals, or only reads, would otherwise pay for its loop until the ceiling.
+        if run.constrained_calls > CALLS_WHILE_CONSTRAINED {
+            run.session.end_turn();
+            return Some(Reply::Halt("it kept going while its tools were restricted".to_owned()));
+        }
         if level == Breaker::Constrained && !is_harmless {
             return Some(Reply::Deny(CONSTRAINED.to_owned()));
         }
@@ -96,6 +104,7 @@ impl Runtime {
             variable: &|name| Some(run.env.get(std::ffi::OsStr::new(name))?.to_string_lossy().into_owned()),
             resolve: &locate::resolve,
             is_file: &Path::is_file,
+            is_dir: &Path::is_dir,
         };
         Some(guard::judge(call_of(hook), self.policy.value(), &situation))
     }

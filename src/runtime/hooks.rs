@@ -121,7 +121,8 @@ impl Runtime {
         match hook.event {
             HookEvent::PreTool if hook.tool() == "SendMessage" && !hook.is_from_subagent() => {
                 let to = hook.payload.tool_input["to"].as_str().unwrap_or_default();
-                (!run.session.has_subagent(to)).then(|| Reply::Deny(USE_THE_HIVE.to_owned()))
+                let refusal = (!run.session.has_subagent(to)).then(|| Reply::Deny(USE_THE_HIVE.to_owned()));
+                self.gate(id, hook).filter(|reply| !matches!(reply, Reply::Allow)).or(refusal)
             }
             HookEvent::PreTool => self.gate(id, hook),
             HookEvent::PermissionRequest => self.queue_prompt(id, hook),

@@ -69,6 +69,9 @@ pub struct Run {
     pub held: Vec<Held>,
     pub counting: Counting,
     pub signals: Signals,
+    pub constrained_calls: u32,
+    /// The breaker has had it end a turn, and it has not been told to go on.
+    pub was_constrained: bool,
     /// From the breaker, for the model's next step.
     pub note: Option<String>,
     pub doorbell: Option<PathBuf>,
@@ -248,6 +251,8 @@ impl Runtime {
             held: Vec::new(),
             counting: Counting::default(),
             signals: Signals::default(),
+            constrained_calls: 0,
+            was_constrained: false,
             note: None,
             doorbell: None,
             // Only Claude Code takes its briefing at launch. Others get it with their first prompt.

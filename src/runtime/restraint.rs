@@ -36,6 +36,10 @@ impl Runtime {
                 self.run_of(&agent).into_iter().for_each(|run| run.signals = Signals::default());
                 self.hive.emit(Change::Breaker { agent: agent.clone(), level: Breaker::Healthy, cause: None });
             }
+            // Recovery alone wakes nobody, since the same loop would most likely begin again at the human's cost.
+            if !paused && self.run_of(&agent).is_some_and(|run| std::mem::take(&mut run.was_constrained)) {
+                self.ask_to_go_on(&agent, "Your tools were restricted");
+            }
             self.review(&agent);
         }
     }
@@ -79,15 +83,16 @@ impl Runtime {
                     Some(format!("The office sees that you may be stuck: {cause}. Try another way, or ask for help."))
                 }
                 (Breaker::Steering, None) => Some("Your tools are no longer restricted.".to_owned()),
-                _ => None,
+                _ => run.note.take(),
             };
+            run.was_constrained |= level >= Breaker::Constrained;
             self.hive.emit(Change::Breaker { agent: id.clone(), level, cause: cause.map(str::to_owned) });
         }
         if let Some(cause) = cause.filter(|_| level > before && level >= Breaker::Constrained) {
             self.hive.tell(
                 &Party::Human,
                 format!("The breaker has {level} {name}"),
-                format!("Cause: {cause}. `hivefloor resume {id}` lifts it."),
+                format!("Cause: {cause}. `hivefloor resume {id}` has it go on."),
             );
         }
         if level != Breaker::Healthy {

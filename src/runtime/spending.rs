@@ -24,8 +24,6 @@ pub struct Counting {
     transcript: Option<PathBuf>,
     /// As the fold's, but with offsets past the lines that held no usage.
     meter: Meter,
-    /// What a fork's transcript has from before this was paid for by the session that it copies.
-    since: Option<Timestamp>,
 }
 
 /// How far the human has been told of a ceiling.
@@ -54,8 +52,8 @@ impl Runtime {
             let since = (meter.is_none()
                 && payload.source.as_deref().is_some_and(|it| matches!(it, "resume" | "fork")))
             .then(now);
-            let meter = meter.unwrap_or(Meter { session: session.clone(), ..Meter::default() });
-            self.run_of(id)?.counting = Counting { transcript: None, meter, since };
+            let meter = meter.unwrap_or(Meter { session: session.clone(), since, ..Meter::default() });
+            self.run_of(id)?.counting = Counting { transcript: None, meter };
         }
         let counting = &mut self.run_of(id)?.counting;
         counting.transcript = payload.transcript_path.clone().or(counting.transcript.take());
@@ -64,7 +62,7 @@ impl Runtime {
             .filter(|total| (0.0..1e9).contains(total) && Some(*total) != counting.meter.last_total)
         {
             // The total falls back after a kill, and that of a session from elsewhere starts high.
-            let before = counting.meter.last_total.unwrap_or(if counting.since.is_some() { total } else { 0.0 });
+            let before = counting.meter.last_total.unwrap_or(if counting.meter.since.is_some() { total } else { 0.0 });
             let model = payload.model["id"].as_str().unwrap_or("unknown");
             self.charge(
                 id,
@@ -90,7 +88,7 @@ impl Runtime {
     pub(super) fn read_usage(&mut self, id: &AgentId) -> Option<()> {
         for path in usage::files(self.run_of(id)?.counting.transcript.as_ref()?) {
             let (file, counting) = (path.file_name()?.to_string_lossy().into_owned(), &self.run_of(id)?.counting);
-            let (start, since) = (counting.meter.offsets.get(&file).copied().unwrap_or(0), counting.since);
+            let (start, since) = (counting.meter.offsets.get(&file).copied().unwrap_or(0), counting.meter.since);
             let mut offset = start;
             // A transcript does not exist before the session's first prompt.
             for response in usage::read(&path, &mut offset, STEP_BYTES).unwrap_or_default() {
@@ -137,7 +135,7 @@ impl Runtime {
     /// A finished turn has a response, so a session with none counted is one whose usage cannot be found.
     pub(super) fn expect_usage(&mut self, id: &AgentId) {
         self.read_usage(id);
-        let Some(Counting { transcript: Some(path), meter, .. }) = self.run_of(id).map(|run| &run.counting) else {
+        let Some(Counting { transcript: Some(path), meter }) = self.run_of(id).map(|run| &run.counting) else {
             return;
         };
         let is_blind = meter.responses.is_empty() && meter.reported == 0.0;
@@ -178,6 +176,7 @@ impl Runtime {
             amount,
             tokens,
             source,
+            since: meter.since,
         };
         self.hive.emit(Change::Spent { charge });
         Some(())

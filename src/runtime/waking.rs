@@ -2,7 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Runtime, Signal, processes::HOOKS_DUE, timers::Timer};
+use super::{
+    Runtime, Signal,
+    processes::{Desk, HOOKS_DUE},
+    timers::Timer,
+};
 use crate::{
     agents::{claude, courier::Plan, dialog, hook::HookEvent, typing::DraftGuard},
     model::{AgentId, Change, Envelope, Party, Provider, Status, Urgency, text},
@@ -15,7 +19,12 @@ const TO_READ_A_NUDGE: Duration = Duration::from_secs(60);
 impl Runtime {
     /// Publishes what the agent is doing, and decides what becomes of its unread mail.
     pub(super) fn review(&mut self, id: &AgentId) {
-        if self.run_of(id).is_some_and(|run| !run.held.is_empty() && !run.session.is_asking()) {
+        // Several prompts can be open at once, and the session knows only of the last.
+        let has_no_prompt = |desk: &Desk| {
+            desk.run.as_ref().is_some_and(|run| !run.held.is_empty() && !run.session.is_asking())
+                && dialog::on_screen(&desk.screen.text()).is_none()
+        };
+        if self.desks.get(id).is_some_and(has_no_prompt) {
             self.withdraw_held(id, |held, _| held.event == HookEvent::PermissionRequest);
         }
         let mut count = 0;
@@ -23,7 +32,7 @@ impl Runtime {
             let held = run
                 .held
                 .iter()
-                .find(|held| held.event == HookEvent::PreTool)
+                .find(|held| held.event == HookEvent::PreTool || !run.session.is_asking())
                 .and_then(|held| self.hive.office().approval(held.approval));
             let (status, detail) = match (run.session.status(), held) {
                 (_, Some(approval)) => (Status::NeedsYou, format!("allow {}?", text::line(&approval.summary, 100))),
@@ -186,10 +195,7 @@ impl Runtime {
 
     /// An agent that the human interrupted is the human's to go on with.
     fn last_words_if_idle(&mut self, id: &AgentId) -> Option<String> {
-        // One that waits for the human's decision has not finished, and is not idling.
-        let is_parked =
-            self.hive.office().approvals.iter().any(|it| it.agent.as_ref() == Some(id) && it.matter.mail().is_none());
-        let is_open = self.closing.is_none() && !is_parked && self.halt(id).is_none();
+        let is_open = self.closing.is_none() && self.halt(id).is_none();
         let run = self
             .run_of(id)
             .filter(|run| is_open && run.session.status().0 == Status::Idle && !run.courier.waits_for_human());

@@ -114,7 +114,7 @@ fn a_runaway_stops_at_its_ceiling() {
     let step = AtomicU32::new(0);
     let (office, api) = with_manager(move |_| {
         // A real response takes seconds, and both of the CLI's reports of usage lag by a fraction of one.
-        std::thread::sleep(std::time::Duration::from_millis(700));
+        std::thread::sleep(std::time::Duration::from_millis(1200));
         Say::Tool("Bash", json!({"command": format!("echo {}", step.fetch_add(1, Ordering::SeqCst))}))
     });
     // The mock's responses cost $0.0008 each by the CLI's own figure.
