@@ -80,6 +80,21 @@ fn silence_parks_a_call_and_a_later_yes_permits_exactly_that_call_once_even_afte
 }
 
 #[test]
+fn a_parked_call_holds_up_no_mail_and_is_asked_again_in_another_folder() {
+    let office = Office::configured("park_after_seconds = 0");
+    let ada = office.hire_puppet("Ada", "builder");
+    for folder in [&office.project, &office.home] {
+        let mut call = shell("cargo publish");
+        call["cwd"] = json!(folder);
+        assert_has(verdict(&ada, call), "deny The human has not answered");
+    }
+    assert_eq!(office.list(&["approvals"]).len(), 2);
+    ada.hook("Stop", json!({}));
+    office.ok(&["send", "--to", "ada", "--subject", "Other work"]);
+    until("it is rung", || !ada.typed().is_empty());
+}
+
+#[test]
 fn no_process_of_an_agents_can_act_as_the_human_however_it_hides() {
     let office = Office::started();
     let script = r#"cd "$HIVEFLOOR_AGENT_DIR"; hive=$HIVEFLOOR_HIVE
@@ -274,6 +289,31 @@ fn with_hard_stop_a_loop_is_stopped_until_it_is_resumed() {
         (verdict(&ada, shell("make")), office.agent("ada")["breaker"].clone()),
         (String::new(), json!("healthy"))
     );
+}
+
+#[test]
+fn a_loop_that_ignores_the_restriction_has_its_turn_ended_and_goes_on_after_resume() {
+    let office = Office::configured("beat_seconds = 1");
+    let ada = office.hire_puppet("Ada", "builder");
+    until("its turn is ended", || ada.hook("PreToolUse", shell("make"))["continue"] == false);
+    assert!(office.agent("ada")["status"] == "idle" && ada.typed().is_empty());
+    office.ok(&["resume", "ada"]);
+    until("it is rung", || !ada.typed().is_empty());
+    assert_has(ada.begin_turn(), "Your tools were restricted");
+}
+
+#[test]
+fn a_prompt_stays_in_the_queue_when_a_call_beside_it_ends() {
+    let office = Office::configured("park_after_seconds = 90");
+    let ada = office.hire_puppet("Ada", "builder");
+    thread::scope(|scope| {
+        let prompt = scope.spawn(|| ada.hook("PermissionRequest", shell("make")));
+        let approval = office.await_approval("prompt");
+        ada.hook("PostToolUse", shell("ls"));
+        assert_eq!(office.agent("ada")["status"], "needs_you");
+        office.ok(&["approve", approval["id"].as_str().unwrap()]);
+        assert_eq!(prompt.join().unwrap()["hookSpecificOutput"]["decision"]["behavior"], "allow");
+    });
 }
 
 #[test]
