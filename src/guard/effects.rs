@@ -119,7 +119,11 @@ impl Shell<'_, '_> {
     }
 
     fn touch_files(&mut self, program: &str, args: &[String], files: &[&str]) {
-        let (sources, last) = files.split_at(files.len().saturating_sub(1));
+        let named = || args.windows(2).find(|pair| has(&pair[..1], "-t|--target-directory")).map(|pair| &*pair[1]);
+        let joined = args.iter().find_map(|it| it.strip_prefix("--target-directory="));
+        let target = joined.or_else(named).filter(|_| is_in("cp mv install", program));
+        let in_order: Vec<_> = files.iter().copied().filter(|it| Some(*it) != target).chain(target).collect();
+        let (sources, last) = in_order.split_at(in_order.len().saturating_sub(1));
         let carries_off = program == "mv" && sources.iter().any(|source| self.is_carried_off(source, last));
         let landings: Vec<_> =
             sources.iter().flat_map(|source| last.iter().map(|target| self.landing(source, target))).collect();

@@ -85,6 +85,14 @@ fn parse(source: &str) -> Option<Tree> {
     tree.filter(|tree| !tree.root_node().has_error())
 }
 
+/// A `<<` in a comment or a string starts no heredoc, and lifting it would hide the commands after it.
+fn lifted_only_heredocs((tree, source): &(Tree, String)) -> bool {
+    source.match_indices(LIFTED).all(|(at, _)| {
+        let word = tree.root_node().descendant_for_byte_range(at, at + 1);
+        word.and_then(|word| word.parent()).is_some_and(|parent| parent.kind() == "file_redirect")
+    })
+}
+
 impl Shell<'_, '_> {
     pub(super) fn script(&mut self, script: &str, input: Option<&str>) -> String {
         if script.len() > MAX_BYTES || !self.spend(script.len() / 64 + 20) {
@@ -93,7 +101,7 @@ impl Shell<'_, '_> {
         // The grammar takes a continued line for two words, where a shell joins them.
         let source = format!("{}\n", script.replace("\\\n", ""));
         let parsed = |source: String| Some((parse(&source)?, source));
-        match parsed(source.clone()).or_else(|| parsed(self.lift_heredocs(&source)?)) {
+        match parsed(source.clone()).or_else(|| parsed(self.lift_heredocs(&source)?).filter(lifted_only_heredocs)) {
             Some((tree, source)) => self.statement(tree.root_node(), &source, input),
             None => self.give_up("it does not parse"),
         }
