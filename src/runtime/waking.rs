@@ -16,15 +16,20 @@ const QUIET_TURN: Duration = Duration::from_secs(3);
 /// An agent that does not even wake for its nudge is reported this much later than one that does.
 const TO_READ_A_NUDGE: Duration = Duration::from_secs(60);
 
+fn prompts_are_gone(Desk { screen, run, .. }: &mut Desk) -> bool {
+    let Some(run) = run.as_mut() else { return false };
+    // A prompt can be drawn before its hook arrives, and the next change of the screen is then its answer.
+    if run.session.is_hooked() && run.session.is_asking() {
+        run.session.look(&screen.text());
+    }
+    // Several prompts can be open at once, and the session knows only of the last.
+    !run.held.is_empty() && !run.session.is_asking() && dialog::on_screen(&screen.text()).is_none()
+}
+
 impl Runtime {
     /// Publishes what the agent is doing, and decides what becomes of its unread mail.
     pub(super) fn review(&mut self, id: &AgentId) {
-        // Several prompts can be open at once, and the session knows only of the last.
-        let has_no_prompt = |desk: &Desk| {
-            desk.run.as_ref().is_some_and(|run| !run.held.is_empty() && !run.session.is_asking())
-                && dialog::on_screen(&desk.screen.text()).is_none()
-        };
-        if self.desks.get(id).is_some_and(has_no_prompt) {
+        if self.desks.get_mut(id).is_some_and(prompts_are_gone) {
             self.withdraw_held(id, |held, _| held.event == HookEvent::PermissionRequest);
         }
         let mut count = 0;

@@ -317,6 +317,22 @@ fn a_prompt_stays_in_the_queue_when_a_call_beside_it_ends() {
 }
 
 #[test]
+fn a_prompt_that_was_drawn_before_its_hook_came_is_cleared_by_an_answer_in_the_terminal() {
+    let office = Office::configured("park_after_seconds = 90");
+    let ada = office.hire_puppet("Ada", "builder");
+    office.type_into("ada", "Proceed? (y/n)");
+    office.await_screen("ada", "(y/n)");
+    thread::scope(|scope| {
+        let prompt = scope.spawn(|| ada.hook("PermissionRequest", shell("make")));
+        office.await_approval("prompt");
+        // The terminal's line-kill key wipes the question in one change of the screen.
+        office.type_into("ada", "\x15");
+        assert!(prompt.join().unwrap().is_null());
+    });
+    assert!(office.list(&["approvals"]).is_empty() && office.agent("ada")["status"] != "needs_you");
+}
+
+#[test]
 fn a_billing_error_asks_the_human() {
     let office = Office::started();
     let ada = office.hire_puppet("Ada", "builder");
