@@ -6,6 +6,7 @@ mod scale;
 #[path = "../../tests/office/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
+mod work;
 
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ use support::Office;
 const AGENTS: usize = 15;
 
 fn main() {
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("hook", hooks::round_trip),
         ("latency", mail::latency),
         ("wake", mail::wake),
@@ -23,6 +24,7 @@ fn main() {
         ("commands", scale::commands),
         ("tools", hooks::tools),
         ("history", scale::history),
+        ("worktrees", work::large_repository),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (_, run) in groups.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name)) {

@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert_eq!((again.to, again.act, again.subject, again.body), (draft.to, draft.act, draft.subject, draft.body));
         }
         Ok(Order::Task(change)) => assert_eq!(parse(json!(change).to_string().as_bytes()), Ok(Order::Task(change))),
-        Ok(Order::Hire(_)) => {}
+        Ok(Order::Hire(_) | Order::Checkpoint(_)) => {}
         Err(malformed) => assert!(!malformed.reason.is_empty()),
     }
 });

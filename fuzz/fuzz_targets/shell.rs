@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|script: &str| {
         workplace: Path::new("/home/me/app"),
         cwd: Path::new("/home/me/app"),
         role: None,
+        checkout: None,
         office: &[],
         own: &[],
         standing: &[],

@@ -16,6 +16,14 @@ const PROMPTS: &[&str] = &[
     "paste code here",
 ];
 
+const TRUST: &str = "do you trust this folder?";
+const PROJECT_SERVERS: &str = "may it use the project's MCP servers?";
+
+/// Whether the CLI keeps the answer for the whole repository, its worktrees included.
+pub fn is_about_project(screen: &str) -> bool {
+    on_screen(screen).is_some_and(|dialog| [TRUST, PROJECT_SERVERS].contains(&dialog))
+}
+
 /// What the screen asks of the human, if it asks anything.
 pub fn on_screen(screen: &str) -> Option<&'static str> {
     let screen = screen.to_lowercase();
@@ -28,8 +36,10 @@ pub fn on_screen(screen: &str) -> Option<&'static str> {
         Some("finish Claude Code's set-up and log in, in its terminal")
     } else if !PROMPTS.iter().any(|prompt| foot.contains(prompt)) {
         None
-    } else if has(&["trust this folder", "trust the files"]) {
-        Some("do you trust this folder?")
+    } else if has(&["trust this folder", "trust this repository", "trust the files"]) {
+        Some(TRUST)
+    } else if has(&["mcp server found in", "mcp servers found in"]) {
+        Some(PROJECT_SERVERS)
     } else if has(&["log in", "login", "sign in", "api key"]) {
         Some("log in, in its terminal")
     } else {

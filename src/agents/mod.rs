@@ -13,3 +13,4 @@ pub mod screen;
 pub mod session;
 pub mod typing;
 pub mod usage;
+pub mod worktree;

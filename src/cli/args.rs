@@ -130,6 +130,37 @@ pub enum Subcommand {
     /// Work with the task ledger
     #[command(subcommand)]
     Task(Task),
+    /// List the finished work that has not landed, or show a task's summary, check and diff
+    Review {
+        id: Option<TaskId>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Merge finished work into your branch, in order, checking each task again
+    Land {
+        #[arg(required_unless_present = "all")]
+        ids: Vec<TaskId>,
+        /// Land all that is ready
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+        /// Return once it is queued
+        #[arg(long)]
+        no_wait: bool,
+    },
+    /// Return finished work to its author
+    SendBack {
+        id: TaskId,
+        /// What is to change
+        #[arg(long, allow_hyphen_values = true)]
+        note: String,
+    },
+    /// Commit what is in an agent's worktree
+    Checkpoint {
+        name: String,
+        /// The commit's message
+        #[arg(short, long, allow_hyphen_values = true)]
+        message: String,
+    },
     /// Show the manager's board
     Board,
     /// Show what has happened
@@ -229,7 +260,7 @@ pub struct Hire {
     /// What it is good at, for the manager to go by; separate several with commas
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     pub capabilities: Vec<String>,
-    /// Work in the project's own checkout, as every agent does at present
+    /// Edit the folder itself, and not a git worktree of its own
     #[arg(long)]
     pub no_worktree: bool,
     /// The program and arguments of a custom agent
@@ -288,7 +319,7 @@ pub enum Task {
     },
     /// Mark a task done, which releases those that wait for it
     Done(TaskEnd),
-    /// Drop a task
+    /// Drop a task, or finished work that has not landed; its branch stays
     Cancel(TaskEnd),
 }
 

@@ -24,6 +24,7 @@ pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
         workplace: &cwd,
         cwd: &cwd,
         role: None,
+        checkout: None,
         office: &[place.layout.root().to_owned(), place.layout.local()],
         own: &[],
         standing: &[],

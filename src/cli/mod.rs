@@ -12,6 +12,7 @@ mod lifecycle;
 mod mail;
 mod money;
 mod output;
+mod review;
 mod tasks;
 mod team;
 
@@ -71,6 +72,11 @@ fn run(Cli { hive, command }: Cli) -> Result<()> {
         Subcommand::Mail { id: Some(id), format, .. } => mail::show(&place()?, id, format),
         Subcommand::Mail { id: None, owed, format } => mail::list(&place()?, owed, format),
         Subcommand::Task(command) => tasks::run(&place()?, command),
+        Subcommand::Review { id: Some(id), format } => review::show(&place()?, id, format),
+        Subcommand::Review { id: None, format } => review::list(&place()?, format),
+        Subcommand::Land { ids, all: _, no_wait } => review::land(&place()?, ids, !no_wait),
+        Subcommand::SendBack { id, note } => review::send_back(&place()?, id, note),
+        Subcommand::Checkpoint { name, message } => review::checkpoint(&place()?, &name, message),
         Subcommand::Board => tasks::board(&place()?),
         Subcommand::Log { follow, limit, format } => feed::log(&place()?, follow, limit, format),
         Subcommand::Import { dir } => lifecycle::import(&place()?, &dir),

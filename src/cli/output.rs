@@ -1,6 +1,9 @@
 //! Printing. All of it passes through here, so no text from an agent can drive the user's terminal.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::LazyLock,
+};
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
@@ -19,6 +22,14 @@ pub(crate) use say;
 
 pub fn print_line(line: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{}", text::block(line))
+}
+
+/// In one of the terminal's colours, by its SGR code, unless the output goes elsewhere or the user wants none.
+pub fn print_coloured(line: &str, code: &str) -> io::Result<()> {
+    static IS_WANTED: LazyLock<bool> =
+        LazyLock::new(|| io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()));
+    let line = text::exact(line.trim_end_matches('\r'), usize::MAX);
+    if *IS_WANTED { writeln!(io::stdout(), "\x1b[{code}m{line}\x1b[0m") } else { writeln!(io::stdout(), "{line}") }
 }
 
 /// JSON escapes only ASCII controls, and a terminal obeys others too.

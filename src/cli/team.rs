@@ -31,7 +31,7 @@ pub fn status(place: &Place, format: Format) -> Result<()> {
             "activity": if let Status::Working(activity) = status { Some(activity) } else { None },
             "detail": member.detail,
             "pid": member.process.map(|process| process.pid),
-            "dir": place.layout.agent(&agent.id), "cwd": agent.cwd,
+            "dir": place.layout.agent(&agent.id), "cwd": agent.cwd, "repository": agent.repository,
             "provider": agent.provider, "model": agent.model, "capabilities": agent.capabilities,
             "unread": member.unread, "hold": member.hold, "owes": office.owed_by(&(&agent.id).into()).count(),
             "subagents": member.subagents,
@@ -83,6 +83,11 @@ pub fn print_office(office: &Office) -> Result<()> {
         (!office.approvals.is_empty())
             .then(|| format!("Waiting for your decision: {}. See `hivefloor approvals`", office.approvals.len())),
     );
+    let waiting = office.reviews().filter(|(_, work)| work.stage.needs_human()).count();
+    notes.extend(
+        (waiting > 0)
+            .then(|| format!("Finished work waits for you: {}. See `hivefloor review`", text::count(waiting, "task"))),
+    );
     notes.extend(office.faults.iter().map(|(about, problem)| format!("Fault in {about}: {problem}")));
     match (office.human_unread, office.owed_by(&Party::Human).count()) {
         (0, 0) => {}
@@ -98,19 +103,27 @@ pub fn print_office(office: &Office) -> Result<()> {
 }
 
 pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
-    let args::Hire { name, role, provider, model, cwd, capabilities, no_worktree: _, mut command } = args;
+    let args::Hire { name, role, provider, model, cwd, capabilities, no_worktree, mut command } = args;
     // The office would read both from the project's folder, and the user means them from here.
     let cwd = cwd.map(|cwd| std::path::absolute(locate::expand_home(&cwd))).transpose().context("--cwd is no path")?;
     if let Some(program) = command.first_mut().filter(|it| it.contains('/') && std::path::Path::new(it).exists()) {
         *program = std::path::absolute(&program)?.to_string_lossy().into_owned();
     }
     anyhow::ensure!(cwd.as_ref().is_none_or(|cwd| cwd.to_str().is_some()), "--cwd is not UTF-8");
-    let hire = Hire { recruit: Recruit { name, role, capabilities }, provider, model, cwd, command };
+    let hire = Hire { recruit: Recruit { name, role, capabilities }, provider, model, cwd, command, no_worktree };
     let mut connection = Connection::require(place)?;
     let answer = connection.call(Command::Hire { hire, env: own_environment() })?;
     let Answer::Hired(id) = &answer else { return unexpected(&answer) };
     let Member { agent, status, detail, .. } = connection.office.member(id).context("the agent has already left")?;
     say!("Hired {} (id {id}) as {}, at {}.", agent.name, agent.role, text::list(&agent.seat));
+    match &agent.repository {
+        Some(_) => say!("It works in a worktree of its own, {}", agent.cwd.display()),
+        None if agent.role.is_manager() || no_worktree => {}
+        None => say!("It edits {} itself, since that is not in a git repository with a commit.", agent.cwd.display()),
+    }
+    if let Some(problem) = connection.office.faults.get(&format!("the set-up for {id}")) {
+        say!("Its set-up {problem}");
+    }
     match status {
         Status::NeedsYou => say!("It needs you ({detail}): `hivefloor attach {id}`"),
         Status::Exited => {
@@ -125,8 +138,12 @@ pub fn dismiss(place: &Place, name: &str) -> Result<()> {
     let mut connection = Connection::require(place)?;
     let agent = connection.agent(name)?;
     let (name, dir) = (connection.office.agent_name(&agent).to_owned(), place.layout.agent(&agent));
+    let worktree = place.layout.worktree(&agent);
     connection.call(Command::Dismiss { agent })?;
     say!("{name} has left. Its memory and mail stay in {}", dir.display());
+    if worktree.exists() {
+        say!("Its worktree has work that has not landed, and stays until it has: {}", worktree.display());
+    }
     Ok(())
 }
 

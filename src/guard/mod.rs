@@ -19,7 +19,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub use policy::Policy;
+pub use policy::{CredentialNames, Policy};
 pub use prices::Prices;
 use serde::Serialize;
 
@@ -47,6 +47,9 @@ pub struct Judgement {
     /// The human has allowed every command in it for good, so the CLI need not ask either.
     #[serde(skip)]
     pub is_covered: bool,
+    /// The files in the working folder that it changes, other than build output.
+    #[serde(skip)]
+    pub writes: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,6 +68,8 @@ pub struct Situation<'a> {
     /// Where its shell is now.
     pub cwd: &'a Path,
     pub role: Option<&'a Role>,
+    /// The user's checkout, if this agent may only read it.
+    pub checkout: Option<&'a Path>,
     /// Folders that are the office's, and the paths within them that this agent may write.
     pub office: &'a [PathBuf],
     pub own: &'a [PathBuf],
@@ -78,7 +83,14 @@ pub struct Situation<'a> {
 
 impl Judgement {
     pub fn new(verdict: Verdict, rule: Option<&str>, reason: String) -> Self {
-        Self { verdict, rule: rule.map(str::to_owned), reason, always: Vec::new(), is_covered: false }
+        Self {
+            verdict,
+            rule: rule.map(str::to_owned),
+            reason,
+            always: Vec::new(),
+            is_covered: false,
+            writes: Vec::new(),
+        }
     }
 }
 
@@ -90,6 +102,7 @@ pub fn judge(call: Call, policy: &Policy, situation: &Situation) -> Judgement {
         doing: None,
         objections: Vec::new(),
         commands: Vec::new(),
+        writes: Vec::new(),
         is_excused: false,
     };
     let place = paths::Place { cwd: Some(situation.cwd.to_owned()), is_remote: false };
@@ -114,7 +127,7 @@ pub fn judge(call: Call, policy: &Policy, situation: &Situation) -> Judgement {
         scopes.into_iter().collect::<Option<Vec<_>>>().filter(|scopes| scopes.len() <= 8).unwrap_or_default();
     always.dedup();
     let judgement = gate.worst.map_or(Judgement::new(Verdict::Allow, None, String::new()), |(_, judgement)| judgement);
-    Judgement { always, is_covered, ..judgement }
+    Judgement { always, is_covered, writes: gate.writes, ..judgement }
 }
 
 /// Collects objections, and keeps the one that decides.
@@ -126,6 +139,7 @@ struct Gate<'a> {
     /// Those that the human has not allowed for good. Nothing stands for one that cannot be.
     objections: Vec<Option<Scope>>,
     commands: Vec<Option<Scope>>,
+    writes: Vec<PathBuf>,
     /// Something in the call has been allowed for good.
     is_excused: bool,
 }

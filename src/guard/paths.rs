@@ -3,10 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{
-    Gate,
+    Gate, Situation,
     policy::Kind,
     words::{UNKNOWN, unknown},
 };
+use crate::model::Role;
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
 const SINKS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/fd"];
@@ -35,6 +36,12 @@ pub struct Place {
 
 impl Gate<'_> {
     pub(super) fn access(&mut self, access: Access, word: &str, place: &Place) {
+        let is_file = |inside: &Path| {
+            inside != "" && !inside.to_string_lossy().contains([UNKNOWN, '*']) && !self.is_disposable(inside)
+        };
+        let written = (access != Access::Read && !place.is_remote).then(|| self.locate(word, place, true)).flatten();
+        let written = written.filter(|path| path.strip_prefix(self.situation.workplace).is_ok_and(is_file));
+        self.writes.extend(written);
         if let Some(kind) = self.objection(access, word, place) {
             // A file that cannot be named must not fall back on the command's folder, which is far wider.
             self.flag(
@@ -103,6 +110,7 @@ impl Gate<'_> {
             {
                 Some(Kind::HiveFiles)
             }
+            _ if !place.is_remote && self.is_the_users(&path) => Some(Kind::UsersCheckout),
             Some(inside) => self.inside(inside, access, is_many && !(situation.is_file)(&path)),
             None if access == Access::Add || (self.is_temporary(&path) && !holds(situation.workplace)) => None,
             None => Some(Kind::OutsideWrite),
@@ -117,16 +125,30 @@ impl Gate<'_> {
         self.situation.office.iter().any(covers)
     }
 
-    fn inside(&self, path: &Path, access: Access, is_many: bool) -> Option<Kind> {
-        let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
+    /// The manager works in the checkout itself, and its builds may leave their output there. A worktree lies in the
+    /// checkout if the hive does.
+    fn is_the_users(&self, path: &Path) -> bool {
+        let Situation { workplace, role, checkout, .. } = self.situation;
+        match checkout.and_then(|checkout| path.strip_prefix(checkout).ok()) {
+            Some(inside) if role.is_some_and(Role::is_manager) => !self.is_disposable(inside),
+            Some(_) => !path.starts_with(workplace),
+            None => false,
+        }
+    }
+
+    fn is_disposable(&self, inside: &Path) -> bool {
+        let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
         let is_source = |index: usize| {
             !(names[index].contains(['.', '*']) || names[index].starts_with("__") || names[index] == "node_modules")
                 && names[..index].iter().any(|it| SOURCE_FOLDERS.contains(&&**it))
         };
-        let is_disposable = (0..names.len()).any(|index| self.policy.is_disposable(&names[index]) && !is_source(index));
-        if names.iter().any(|name| name == ".git") && access != Access::Add {
+        (0..names.len()).any(|index| self.policy.is_disposable(&names[index]) && !is_source(index))
+    }
+
+    fn inside(&self, path: &Path, access: Access, is_many: bool) -> Option<Kind> {
+        if path.iter().any(|name| name == ".git") && access != Access::Add {
             Some(Kind::GitDiscard)
-        } else if is_disposable {
+        } else if self.is_disposable(path) {
             None
         } else if self.situation.role.is_some_and(|role| self.policy.read_only_roles.contains(role)) {
             Some(Kind::ReadOnlyRole)

@@ -21,8 +21,19 @@ word_enum! {
         Unreadable = "unreadable",
         HiveFiles = "hive-files",
         ReadOnlyRole = "read-only-role",
+        UsersCheckout = "users-checkout",
         SingleCommitter = "single-committer",
     }
+}
+
+const USERS_CHECKOUT: &str = "that is the human's checkout, which changes only when work lands; a worker edits its own \
+                              worktree, and the manager gives out a task";
+
+/// The paths whose content is a credential.
+#[derive(Debug, Clone)]
+pub struct CredentialNames {
+    patterns: Vec<String>,
+    exceptions: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -69,7 +80,11 @@ impl Default for Policy {
 impl Policy {
     /// A missing rule is an error and not a permission, so that a file saved half way loosens nothing.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        let mut policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        // This rule only ever refuses, so a policy that lacks it can have it without loosening anything.
+        let (name, reason) = (Kind::UsersCheckout.to_string(), USERS_CHECKOUT.to_owned());
+        let refusal = Rule { verdict: Verdict::Deny, reason, commands: Vec::new(), tools: Vec::new(), text: None };
+        policy.rules.entry(name).or_insert(refusal);
         match Kind::ALL.iter().find(|kind| policy.rule(kind.word()).is_none()) {
             Some(kind) => {
                 Err(format!("[rules.{kind}] is missing; to switch a rule off, give it the verdict \"allow\""))
@@ -110,20 +125,36 @@ impl Policy {
         self.disposable.iter().any(|pattern| pattern == name || glob(pattern, name))
     }
 
-    pub(super) fn is_credential(&self, path: &str, home: &str) -> bool {
-        // The path may itself be a glob, as in `cat .env*` or `cat ~/.aws/*`.
-        let ends_with = |pattern: &str, may_be_glob: bool| {
-            let (pattern, mut parts) = (pattern.replacen('~', home, 1), path.rsplit('/'));
-            let is_telling =
-                |part: &str| may_be_glob && part.ends_with('*') && (part.len() > 2 || pattern.contains('/'));
-            let fits = |(index, wanted)| {
-                parts
-                    .next()
-                    .is_some_and(|part| glob(wanted, part) || (index == 0 && is_telling(part) && glob(part, wanted)))
-            };
-            pattern.rsplit('/').enumerate().all(fits)
-        };
-        self.credentials.iter().any(|it| ends_with(it, true))
-            && !self.not_credentials.iter().any(|it| ends_with(it, false))
+    pub fn credential_names(&self) -> CredentialNames {
+        CredentialNames { patterns: self.credentials.clone(), exceptions: self.not_credentials.clone() }
     }
+
+    pub(super) fn is_credential(&self, path: &str, home: &str) -> bool {
+        ends_with_any(&self.credentials, path, home, true) && !ends_with_any(&self.not_credentials, path, home, false)
+    }
+}
+
+impl CredentialNames {
+    /// `path` is relative to a repository, and is no glob.
+    pub fn matches(&self, path: &str) -> bool {
+        ends_with_any(&self.patterns, path, "~", false) && !self.excuses(path)
+    }
+
+    pub fn excuses(&self, path: &str) -> bool {
+        ends_with_any(&self.exceptions, path, "~", false)
+    }
+}
+
+/// The path may itself be a glob, as in `cat .env*` or `cat ~/.aws/*`.
+fn ends_with_any(patterns: &[String], path: &str, home: &str, may_be_glob: bool) -> bool {
+    patterns.iter().any(|pattern| {
+        let (pattern, mut parts) = (pattern.replacen('~', home, 1), path.rsplit('/'));
+        let is_telling = |part: &str| may_be_glob && part.ends_with('*') && (part.len() > 2 || pattern.contains('/'));
+        let fits = |(index, wanted)| {
+            parts
+                .next()
+                .is_some_and(|part| glob(wanted, part) || (index == 0 && is_telling(part) && glob(part, wanted)))
+        };
+        pattern.rsplit('/').enumerate().all(fits)
+    })
 }

@@ -18,6 +18,7 @@ fn judge_with(role: &str, policy: &Policy, call: Call, standing: &[Standing]) ->
         workplace: project,
         cwd: project,
         role: Some(&role.parse().unwrap()),
+        checkout: None,
         office: &["/home/me/hive".into()],
         own: &["/home/me/hive/agents/ada/outbox".into(), "/home/me/hive/agents/ada/memory.md".into()],
         standing,

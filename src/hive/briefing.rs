@@ -15,12 +15,13 @@ impl Hive {
         let read = |path: std::path::PathBuf| files::read_text(&path).unwrap_or_default().trim().to_owned();
         format!(
             "You are {}, one of a team of agents in a Hivefloor office.\n\n{}\n\n\
-             # Your paths\n\n- Memory: {}\n- Outbox: {}\n- Board: {}\n\n{}\n\n{}\n",
+             # Your paths\n\n- Memory: {}\n- Outbox: {}\n- Board: {}\n\n{}\n\n{}\n\n{}\n",
             agent.name,
             read(layout.identity(id)),
             layout.memory(id).display(),
             layout.outbox(id).display(),
             layout.board().display(),
+            workplace(agent),
             read(layout.protocol()),
             read(layout.role(&agent.role)),
         )
@@ -96,6 +97,26 @@ impl Hive {
         let room = room.saturating_sub(head.len() + rest.len());
         if quoted.len() <= room { head + &quoted } else { head + &quoted[..quoted.floor_char_boundary(room)] + &rest }
     }
+}
+
+fn workplace(agent: &Agent) -> String {
+    let text = match &agent.repository {
+        Some(checkout) => &format!(
+            "It is a git worktree of your own. The human's checkout, {}, is not yours to change: take a path there to mean \
+             the same path in your folder. The office puts your worktree on each task's branch, with the work that the task \
+             depends on. It commits when you call `checkpoint` and when you finish, then checks the work, has it reviewed \
+             and lands it. After `finish_task`, end your turn: a fault or your next task comes as mail. Servers that you \
+             start use the ports in $HIVEFLOOR_PORTS.",
+            checkout.display()
+        ),
+        None if agent.role.is_manager() => {
+            "It is the human's own. In a git project you only read it: each worker has a worktree, and a task's work is on \
+             its own branch until the human lands it. Give out all changes as tasks, with paths relative to the project, \
+             and make a task depend on those whose work it needs. The office checks and reviews each, so add no task for that."
+        }
+        None => "You share it with others. Change only what your task covers, and never undo their work.",
+    };
+    format!("# Your working folder\n\n{text}")
 }
 
 fn introduce(agent: &Agent) -> String {

@@ -3,12 +3,10 @@
 //! Briefs are worked out from the ledger's state, not from the change that led to it. So an assignment, a finished
 //! dependency, a dismissal and a hand edit all take the same path.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Hive, error::Result, files, ledger::Ledger, now};
-use crate::model::{
-    Act, AgentId, Brief, Change, Chased, Message, Party, Tag, Task, TaskId, TaskStatus, TaskStep, text,
-};
+use crate::model::{AgentId, Brief, Change, Chased, Message, Party, Task, TaskId, TaskStatus, TaskStep, text};
 
 /// Closed tasks past this many move to `tasks/`, so that the ledger does not grow with history.
 const CLOSED_KEPT: usize = 100;
@@ -24,13 +22,17 @@ impl Hive {
                 for task in ledger.tasks.iter_mut().filter(|task| stalled.contains(&task.id)) {
                     if let Some(brief) = &mut task.brief {
                         brief.chased = if brief.chased == Chased::No { Chased::Nudged } else { Chased::Reported };
-                        notices.push((brief.chased, format!("{} ({})", task.id, text::line(&task.title, 80))));
+                        let named = format!("{} ({})", task.id, text::line(&task.title, 80));
+                        notices.push((brief.chased, named, task.status == TaskStatus::Review));
                     }
                 }
             })
             .is_ok();
-        for (chased, task) in notices.into_iter().filter(|_| stored) {
-            if chased == Chased::Nudged {
+        for (chased, task, is_review) in notices.into_iter().filter(|_| stored) {
+            if chased == Chased::Nudged && is_review {
+                let body = "Send mail to `office` with the act `agree`, or with `refuse` and each fault.";
+                self.tell(&party, format!("Your review of {task} is still owed"), body.to_owned());
+            } else if chased == Chased::Nudged {
                 let body = "Go on with it, finish it with `finish_task`, or tell the manager what stands in the way.";
                 self.tell(&party, format!("Your task {task} is still open"), body.to_owned());
             } else {
@@ -46,9 +48,8 @@ impl Hive {
         let is_stalled = move |brief: &Brief| {
             brief.to == *agent && brief.chased != Chased::Reported && !self.is_waiting(&agent.into(), brief.mail)
         };
-        self.tasks()
-            .iter()
-            .filter(move |it| it.status == TaskStatus::Doing && it.brief.as_ref().is_some_and(is_stalled))
+        let is_begun = |task: &&Task| matches!(task.status, TaskStatus::Doing | TaskStatus::Review);
+        self.tasks().iter().filter(is_begun).filter(move |task| task.brief.as_ref().is_some_and(is_stalled))
     }
 
     pub(super) fn reload_ledger(&mut self) {
@@ -58,17 +59,24 @@ impl Hive {
     }
 
     /// Acts on the ledger's state after something outside it changed. A failure shows as a fault.
-    pub(super) fn tend_ledger(&mut self) {
+    pub fn tend_ledger(&mut self) {
         let _ = self.edit_ledger(|_| {});
     }
 
-    /// A crash can fall between noting a brief in the ledger and delivering it.
-    pub(super) fn resend_lost_briefs(&mut self) {
+    /// A crash can fall between noting a brief or a report in the ledger and delivering it.
+    pub(super) fn resend_lost_mail(&mut self) {
         self.refresh_ledger();
-        let is_lost = |brief: &Brief| self.layout.mailbox(&(&brief.to).into()).find(brief.mail).is_none();
-        let lost =
-            self.tasks().iter().filter(|it| it.status == TaskStatus::Todo && it.brief.as_ref().is_some_and(is_lost));
-        for message in lost.filter_map(|task| self.brief(task)).collect::<Vec<_>>() {
+        let due = self.tasks().iter().flat_map(|task| {
+            let report = self.report(task).filter(|_| task.status == TaskStatus::Done);
+            self.brief(task).filter(|_| task.status != TaskStatus::Doing).into_iter().chain(report)
+        });
+        // A report may have gone to a manager who has left since.
+        let parties = self.registry.value().agents.iter().map(|agent| (&agent.id).into()).chain([Party::Human]);
+        let is_lost = |message: &Message| {
+            let mut parties = message.recipients.iter().cloned().chain(parties.clone());
+            parties.all(|party| self.layout.mailbox(&party).find(message.id).is_none())
+        };
+        for message in due.filter(is_lost).collect::<Vec<_>>() {
             self.post(message);
         }
     }
@@ -93,17 +101,23 @@ impl Hive {
     /// Saves the ledger, and then sends the briefs and withdrawals that its new state calls for.
     pub(super) fn store_ledger(&mut self, mut ledger: Ledger) -> Result<()> {
         let (mut briefed, mut withdrawn, mut orphaned) = (Vec::new(), Vec::new(), Vec::new());
+        // First, since work that passes frees the tasks that wait for it.
+        for (card, task) in ledger.cards().into_iter().zip(&mut ledger.tasks) {
+            self.advance(task, card.work.as_ref());
+        }
         for (card, task) in ledger.cards().into_iter().zip(&mut ledger.tasks) {
             // This also stores the id that such a task was given when it was read.
             if task.history.is_empty() {
                 task.history.push(step(Party::Human, "added by hand"));
             }
-            if let Some(gone) = task.assignee.take_if(|it| card.status.is_open() && self.office.member(it).is_none()) {
+            if let Some(gone) =
+                task.assignee.take_if(|it| card.status.is_with_assignee() && self.office.member(it).is_none())
+            {
                 task.history.push(step(Party::Office, &format!("back in the pool, since {gone} left")));
                 orphaned.push(format!("- {}: {}\n", task.id, card.title));
             }
-            let holder = task.assignee.as_ref().filter(|_| card.status.is_open() && card.blocked_by.is_empty());
-            if let Some(brief) = task.brief.take_if(|brief| Some(&brief.to) != holder) {
+            let holder = self.holder(task, &card);
+            if let Some(brief) = task.brief.take_if(|brief| Some(&brief.to) != holder.as_ref()) {
                 let knows =
                     task.history.last().is_some_and(|it| it.by.agent() == Some(&brief.to) && it.what != "started");
                 withdrawn.push((brief, task.id, knows));
@@ -116,10 +130,11 @@ impl Hive {
                 task.history.push(step((&brief.to).into(), "started"));
             }
             if let Some(to) = holder.filter(|_| task.brief.is_none()) {
-                task.brief = Some(Brief { to: to.clone(), mail: self.router.next_id(), chased: Chased::No });
+                task.brief = Some(Brief { to, mail: self.router.next_id(), chased: Chased::No });
                 briefed.push(task.id);
             }
         }
+        let news = self.news_of_work(&ledger);
         self.archive(&mut ledger)?;
         if ledger != *self.ledger.value() {
             self.ledger.save(ledger)?;
@@ -135,11 +150,25 @@ impl Hive {
         for message in briefed.into_iter().filter_map(|task| self.brief(task)).collect::<Vec<_>>() {
             self.post(message);
         }
+        news.into_iter().for_each(|message| self.post(message));
         if !orphaned.is_empty() {
             let subject = format!("{} returned to the pool", text::count(orphaned.len(), "task"));
             self.tell(&self.office.supervisor(), subject, orphaned.concat());
         }
         Ok(())
+    }
+
+    /// The reports and the calls for the human that `ledger` has and the stored one has not.
+    fn news_of_work(&mut self, ledger: &Ledger) -> Vec<Message> {
+        let known = |task: &Task| Some((task.id, task.work.as_ref().map(|work| (work.stage, work.findings.report))?));
+        let before: HashMap<_, _> = self.tasks().iter().filter_map(known).collect();
+        let mut news = Vec::new();
+        for task in ledger.tasks.iter().filter(|task| task.work.is_some()) {
+            let (stage, report) = before.get(&task.id).copied().unzip();
+            news.extend(report.flatten().is_none().then(|| self.report(task)).flatten());
+            news.extend(self.call_for_human(task, stage));
+        }
+        news
     }
 
     fn was_read(&self, brief: &Brief) -> bool {
@@ -149,15 +178,19 @@ impl Hive {
     }
 
     fn archive(&mut self, ledger: &mut Ledger) -> Result<()> {
-        let open = ledger.tasks.iter().filter(|task| task.status.is_open());
-        let needed: HashSet<_> = open.flat_map(|task| task.depends_on.iter().copied()).collect();
-        let closed = ledger.tasks.iter().filter(|task| !task.status.is_open() && !needed.contains(&task.id));
-        let mut closed: Vec<_> = closed.collect();
+        let mut needed = HashSet::new();
+        for task in ledger.tasks.iter().filter(|task| task.status.is_open() || task.has_unlanded_work()) {
+            let builds_on = task.work.iter().flat_map(|work| &work.commits.builds_on);
+            needed.extend(task.depends_on.iter().chain(builds_on).chain([&task.id]).copied());
+        }
+        let mut closed: Vec<_> = ledger.tasks.iter().filter(|task| !needed.contains(&task.id)).collect();
         closed.sort_by_key(|task| std::cmp::Reverse((task.history.last().map(|step| step.at), task.id)));
         let mut archived = HashSet::new();
         for task in closed.into_iter().skip(CLOSED_KEPT) {
             files::replace(&self.layout.archived_task(task.id), &files::to_json(task))?;
             self.touch(self.layout.archived_task(task.id));
+            // Git has the commits, and most tasks never had a diff.
+            let _ = std::fs::remove_file(self.layout.diff(task.id));
             archived.insert(task.id);
         }
         ledger.tasks.retain(|task| !archived.contains(&task.id));
@@ -184,26 +217,8 @@ impl Hive {
             self.emit(Change::Waived { mail: brief.mail, by: party.clone() });
         }
         if !knows && self.office.has_inbox(&party) {
-            let notice = self.notice_to(&party, format!("Stop work on {task}"), self.office.task_line(task));
-            self.post(Message { urgent: true, ..notice });
+            self.tell_urgently(&party, format!("Stop work on {task}"), self.office.task_line(task));
         }
-    }
-
-    fn brief(&self, task: &Task) -> Option<Message> {
-        let Brief { to, mail, .. } = task.brief.as_ref()?;
-        let mut body = format!("{}\n\nPriority {} of 5.\n", task.description.trim(), task.priority);
-        for before in task.depends_on.iter().filter_map(|id| self.ledger.value().get(*id).ok()) {
-            let result = text::line(before.result.as_deref().unwrap_or_default(), 1000);
-            body += &format!("It builds on {} ({}), which is done: {result}\n", before.id, before.title);
-        }
-        body +=
-            "When it is finished, call `finish_task` or reply `done`, with the result. Reply `refuse` to hand it back.";
-        let to = Party::from(to);
-        let from =
-            if task.owner != to && self.office.has_inbox(&task.owner) { task.owner.clone() } else { Party::Office };
-        let subject = format!("Task {}: {}", task.id, task.title);
-        let message = Message::new(*mail, from, to, Act::Request, subject, body.trim_start().to_owned());
-        Some(Message { tag: Some(Tag::Task(task.id)), ..message })
     }
 }
 

@@ -58,7 +58,9 @@ impl Hive {
         if let Some(conversation) = parent.map(|parent| parent.conversation).or(chosen) {
             message.conversation = conversation;
         }
-        if message.hops > self.settings().max_hops && message.recipients != [Party::Human] {
+        if self.is_superseded(&message) {
+            message.tag = Some(Tag::Aside);
+        } else if message.hops > self.settings().max_hops && message.recipients != [Party::Human] {
             self.stop_thread(&mut message);
         }
         Ok(message)

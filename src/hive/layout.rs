@@ -58,6 +58,26 @@ impl Layout {
         self.agent_local(agent).join("screen.txt")
     }
 
+    pub fn worktree(&self, agent: &AgentId) -> PathBuf {
+        self.local().join("worktrees").join(agent.as_str())
+    }
+
+    /// One of the office's own worktrees of `repository`, in which work is checked and merged.
+    pub fn check_tree(&self, repository: &Path, slot: usize) -> PathBuf {
+        let hash = xxhash_rust::xxh3::xxh3_64(repository.as_os_str().as_encoded_bytes()) as u32;
+        self.local().join(format!("checks/{hash:08x}-{slot}"))
+    }
+
+    /// Held by a git that is changing the user's checkout.
+    pub fn landing_lock(&self) -> PathBuf {
+        self.local().join("landing.lock")
+    }
+
+    /// What the task's last check was run on.
+    pub fn diff(&self, task: TaskId) -> PathBuf {
+        self.local().join(format!("diffs/{task}.diff"))
+    }
+
     pub fn registry(&self) -> PathBuf {
         self.root.join("registry.json")
     }

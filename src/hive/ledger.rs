@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{files, order};
-use crate::model::{Extra, Office, Task, TaskCard, TaskId, TaskStatus, text};
+use crate::model::{Extra, Office, Task, TaskCard, TaskId, TaskStatus, Work, WorkCard, text};
 
 const MAX_OPEN: usize = 2000;
 
@@ -21,6 +21,7 @@ const TASK_KEYS: &[&str] = &[
     "result",
     "owner",
     "brief",
+    "work",
     "history",
 ];
 
@@ -71,15 +72,42 @@ impl Ledger {
 
     /// In the order of `tasks`. A cancelled dependency blocks, since what it was to give does not exist.
     pub fn cards(&self) -> Vec<TaskCard> {
-        let unfinished: HashSet<_> =
-            self.tasks.iter().filter(|it| it.status != TaskStatus::Done).map(|it| it.id).collect();
-        let card = |task: &Task| TaskCard {
-            id: task.id,
-            title: text::line(&task.title, 120),
-            status: task.status,
-            assignee: task.assignee.clone(),
-            priority: task.priority,
-            blocked_by: task.depends_on.iter().copied().filter(|id| unfinished.contains(id)).collect(),
+        let by_id: HashMap<_, _> = self.tasks.iter().map(|task| (task.id, task)).collect();
+        let work_card = |work: &Work| {
+            let under = |is_it: fn(&Task) -> bool| {
+                let ids = work.commits.builds_on.iter().filter(|_| !work.stage.is_over());
+                ids.copied().filter(|id| by_id.get(id).is_some_and(|task| is_it(task))).collect()
+            };
+            WorkCard {
+                stage: work.stage,
+                author: work.author.clone(),
+                reviewer: work.findings.reviewer.clone(),
+                size: work.findings.size,
+                passed: work.findings.check.as_ref().map(|check| check.passed),
+                trouble: work
+                    .findings
+                    .note
+                    .as_ref()
+                    .and_then(|note| note.lines().next())
+                    .map(|line| text::line(line.trim_end_matches(':'), 120)),
+                lands_after: under(Task::has_unlanded_work),
+                holds_dropped: under(|task| task.status == TaskStatus::Cancelled || task.work.is_none()),
+            }
+        };
+        let card = |task: &Task| {
+            // A branch that has a dependency's work in it can go on while that is back with its author.
+            let has = |id| task.work.as_ref().is_some_and(|work| work.commits.builds_on.contains(id));
+            let blocks =
+                |id| by_id.get(id).is_some_and(|it| it.status != TaskStatus::Done && !(it.status.is_open() && has(id)));
+            TaskCard {
+                id: task.id,
+                title: text::line(&task.title, 120),
+                status: task.status,
+                assignee: task.assignee.clone(),
+                priority: task.priority,
+                blocked_by: task.depends_on.iter().filter(|id| blocks(*id)).copied().collect(),
+                work: task.work.as_ref().map(work_card),
+            }
         };
         self.tasks.iter().map(card).collect()
     }
@@ -140,7 +168,7 @@ fn task_of(entry: Value, office: &Office) -> Result<Task, String> {
         None | Some("") => None,
         Some(name) => match (office.find(name), name.parse()) {
             // The office wrote this id, and it stands even if a later agent has taken the name.
-            (_, Ok(id)) if !task.status.is_open() && id_is_exact(&id, name) => Some(id),
+            (_, Ok(id)) if !task.status.is_with_assignee() && id_is_exact(&id, name) => Some(id),
             (_, Ok(id)) if office.tasks.iter().any(|it| it.id == task.id && it.assignee.as_ref() == Some(&id)) => {
                 Some(id)
             }

@@ -20,7 +20,25 @@ use crate::model::AgentId;
 /// The project that `dir` is in: the nearest git checkout, or `dir` itself.
 pub fn project_of(dir: &Path) -> Result<PathBuf> {
     let dir = fs::canonicalize(dir).at(dir)?;
-    Ok(dir.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&dir).to_owned())
+    Ok(checkout_of(&dir).unwrap_or(&dir).to_owned())
+}
+
+pub fn checkout_of(dir: &Path) -> Option<&Path> {
+    dir.ancestors().find(|it| it.join(".git").exists())
+}
+
+/// A worktree needs a commit to start from, and would have no counterpart of an ignored folder.
+pub fn can_have_worktree(dir: &Path) -> bool {
+    let Some(checkout) = checkout_of(dir) else { return false };
+    match git2::Repository::open(checkout) {
+        Ok(repository) => {
+            let is_ignored = |inside: &Path| inside != "" && repository.is_path_ignored(inside) == Ok(true);
+            let is_unborn = repository.head().is_err_and(|error| error.code() == git2::ErrorCode::UnbornBranch);
+            !is_unborn && !dir.strip_prefix(checkout).is_ok_and(is_ignored)
+        }
+        // The user's git knows formats that this library does not.
+        Err(error) => error.code() != git2::ErrorCode::NotFound,
+    }
 }
 
 /// A typed `~/…` reaches the office unexpanded from forms and from files.

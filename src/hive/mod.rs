@@ -23,11 +23,14 @@ pub mod order;
 mod outbox;
 mod registry;
 mod repeats;
+mod reviews;
 mod roster;
 mod router;
-mod secrets;
+pub mod secrets;
 mod settings;
 pub mod settle;
+mod stages;
+mod task_mail;
 mod tasks;
 mod template;
 pub mod watch;
@@ -44,10 +47,11 @@ pub use error::{Error, Result};
 pub use files::{Stored, read_text};
 pub use layout::Layout;
 pub use outbox::Routed;
+pub use reviews::review_of;
 pub use settings::{PermissionMode, Settings};
 
 use self::{ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
-use crate::model::{Change, Event, Limits, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
+use crate::model::{AgentId, Change, Event, Limits, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
 
 pub struct Hive {
     layout: Layout,
@@ -68,6 +72,8 @@ pub struct Flushed {
     pub events: Vec<Event>,
     pub commit: git::Batch,
     pub settled: Vec<Settled>,
+    /// Each agent that asks for a commit, with its message.
+    pub checkpoints: Vec<(AgentId, String)>,
 }
 
 impl Hive {
@@ -99,7 +105,7 @@ impl Hive {
         hive.sync_roster()?;
         hive.sync_inboxes();
         hive.recover_claims()?;
-        hive.resend_lost_briefs();
+        hive.resend_lost_mail();
         hive.tend_ledger();
         hive.retry();
         hive.sync_inboxes();
@@ -248,6 +254,7 @@ fn is_audited(change: &Change) -> bool {
             | Delivered { .. }
             | Read { .. }
             | TaskChanged { .. }
+            | Landed { .. }
             | BoardChanged
             | Decided { .. }
             | Revoked { .. }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Hive, error::Result};
 use crate::model::{
-    Act, AgentId, Approval, Change, Draft, Hire, Matter, Message, MessageId, Obligation, Party, Recruit, Tag, text,
+    Act, AgentId, Approval, Change, Draft, Hire, Matter, Message, MessageId, Obligation, Party, Recruit, Tag, Task,
+    text,
 };
 
 /// How many subjects a notice lists.
@@ -17,6 +18,18 @@ impl Hive {
         self.post(notice);
     }
 
+    /// One that reaches a busy agent after its running tool call.
+    pub fn tell_urgently(&mut self, to: &Party, subject: String, body: String) {
+        let notice = self.notice_to(to, subject, body);
+        self.post(Message { urgent: true, ..notice });
+    }
+
+    /// One that wakes nobody.
+    pub fn tell_aside(&mut self, to: &Party, subject: String, body: String) {
+        let notice = self.notice_to(to, subject, body);
+        self.post(Message { tag: Some(Tag::Aside), ..notice });
+    }
+
     pub(super) fn notice_to(&mut self, to: &Party, subject: String, body: String) -> Message {
         Message::new(self.router.next_id(), Party::Office, to.clone(), Act::Inform, subject, body)
     }
@@ -24,7 +37,15 @@ impl Hive {
     /// Whether the agent has asked something since `mail`, and has no answer yet.
     pub fn is_waiting(&self, party: &Party, since: MessageId) -> bool {
         let is_hiring = |it: &Approval| it.agent.as_ref() == party.agent() && matches!(it.matter, Matter::Hire { .. });
+        // Its brief may be yet to go out, or its report yet to come.
+        let is_under_way = |task: &Task| {
+            task.owner == *party
+                && task.assignee.as_ref() != party.agent()
+                && task.status.is_open()
+                && task.work.is_some()
+        };
         self.office.obligations.iter().any(|it| it.asker == *party && it.mail > since)
+            || self.tasks().iter().any(is_under_way)
             || self.office.approvals.iter().any(is_hiring)
     }
 

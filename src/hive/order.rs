@@ -35,6 +35,7 @@ const ORDER_KEYS: &[&str] = &[
     "name",
     "role",
     "capabilities",
+    "message",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -70,12 +71,16 @@ fn order_of(value: Value) -> Result<Order, String> {
     let verb = scalar("do", verb)?.to_lowercase().replace(['-', ' '], "_");
     let mut object = files::spell_keys(object, ORDER_KEYS)?;
     spell_task_values(&mut object);
-    if verb == "hire" {
-        object.shift_remove("do");
-        return Deserialize::deserialize(object).map(Order::Hire).map_err(|error| error.to_string());
-    }
-    object.insert("do".to_owned(), verb.into());
-    Deserialize::deserialize(object).map(Order::Task).map_err(|error| error.to_string())
+    object.shift_remove("do");
+    let order = match verb.as_str() {
+        "hire" => Deserialize::deserialize(object).map(Order::Hire),
+        "checkpoint" => Deserialize::deserialize(object).map(Order::Checkpoint),
+        _ => {
+            object.insert("do".to_owned(), verb.into());
+            Deserialize::deserialize(object).map(Order::Task)
+        }
+    };
+    order.map_err(|error| error.to_string())
 }
 
 /// People write a task as `7`, and one dependency without its list.

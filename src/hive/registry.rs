@@ -16,8 +16,20 @@ const FORMAT: u64 = 1;
 const MAX_NAME: usize = 32;
 pub const MAX_AGENTS: usize = 500;
 
-const AGENT_KEYS: &[&str] =
-    &["id", "name", "role", "seat", "look", "capabilities", "provider", "model", "command", "cwd", "dismissed_at"];
+const AGENT_KEYS: &[&str] = &[
+    "id",
+    "name",
+    "role",
+    "seat",
+    "look",
+    "capabilities",
+    "provider",
+    "model",
+    "command",
+    "cwd",
+    "worktree",
+    "dismissed_at",
+];
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct Registry {
@@ -60,10 +72,14 @@ impl Registry {
         self.agents.iter().filter(|agent| agent.dismissed_at.is_none())
     }
 
-    /// A folder inside the project is stored relative to it, so that the project can move.
     pub fn add(&mut self, agent: Agent) {
-        let inside = agent.cwd.strip_prefix(&self.project).map(|it| Path::new(".").join(it).components().collect());
-        self.agents.push(Agent { cwd: inside.unwrap_or(agent.cwd.clone()), ..agent });
+        self.agents.push(Agent { cwd: self.relative(&agent.cwd), ..agent });
+    }
+
+    /// A folder inside the project is stored relative to it, so that the project can move.
+    pub fn relative(&self, folder: &Path) -> PathBuf {
+        let inside = folder.strip_prefix(&self.project).map(|it| Path::new(".").join(it).components().collect());
+        inside.unwrap_or(folder.to_owned())
     }
 
     pub fn folder(&self, typed: &Path) -> PathBuf {

@@ -32,6 +32,8 @@ impl Fingerprint {
             Order::Mail(draft) if draft.sender_id.is_some() => Self::Lasting(hash(serde_json::json!([sender, draft]))),
             Order::Mail(draft) => Self::Passing(hash(serde_json::json!([sender, file_name, draft]))),
             Order::Task(change) => Self::Passing(hash(serde_json::json!([sender, file_name, change]))),
+            // The same message may come with new changes, and with none it commits nothing.
+            Order::Checkpoint(_) => Self::Passing(fastrand::u64(..)),
             Order::Hire(recruit) => Self::Passing(hash(serde_json::json!([sender, file_name, recruit]))),
         }
     }

@@ -42,6 +42,8 @@ impl Hive {
         let agent = Agent {
             id: AgentId::derive(&name, |id| registry.has(id) || self.layout.agent(id).exists()),
             look: 0,
+            worktree: !hire.no_worktree && !role.is_manager() && locate::can_have_worktree(&cwd),
+            repository: None,
             name,
             role,
             seat: None,
@@ -123,7 +125,7 @@ impl Hive {
             self.see_off(id);
         }
         for stored in registry.present() {
-            let agent = &Agent { cwd: registry.folder(&stored.cwd), ..stored.clone() };
+            let agent = &self.placed(stored);
             let change = match self.office.member(&agent.id) {
                 Some(member) if member.agent == *agent => continue,
                 Some(_) => Change::AgentChanged { agent: agent.clone() },
@@ -133,10 +135,25 @@ impl Hive {
             self.emit(change);
             self.sync_inbox(&(&agent.id).into());
         }
-        if !gone.is_empty() || self.ledger.problem().is_some() {
+        if !gone.is_empty() || self.ledger.problem().is_some() || self.office.reviews().next().is_some() {
             self.tend_ledger();
         }
         Ok(())
+    }
+
+    /// Everyone who ever had a worktree, as the fold would have them, each with its place in the registry.
+    pub fn worktree_owners(&self) -> impl Iterator<Item = (usize, Agent)> {
+        let agents = self.registry.value().agents.iter().enumerate().filter(|(_, agent)| agent.worktree);
+        agents.map(|(index, agent)| (index, self.placed(agent)))
+    }
+
+    /// The agent with the folder that it really works in.
+    fn placed(&self, stored: &Agent) -> Agent {
+        let cwd = self.registry.value().folder(&stored.cwd);
+        let repository = locate::checkout_of(&cwd).filter(|_| stored.worktree && !stored.role.is_manager());
+        let inside = repository.and_then(|repository| cwd.strip_prefix(repository).ok());
+        let within = inside.map(|inside| self.layout.worktree(&stored.id).join(inside).components().collect());
+        Agent { repository: repository.map(Path::to_owned), cwd: within.unwrap_or(cwd.clone()), ..stored.clone() }
     }
 
     /// Gives a seat to whoever has none, building wings as needed.

@@ -19,7 +19,7 @@ use super::{
     repeats::{Fingerprint, Repeats},
     settle::Settled,
 };
-use crate::model::{Act, AgentId, Draft, Message, MessageId, Order, Party, Tag, TaskChange, text};
+use crate::model::{Act, AgentId, Checkpoint, Draft, Message, MessageId, Order, Party, Tag, TaskChange, text};
 
 const MINUTE: Duration = Duration::from_secs(60);
 
@@ -196,7 +196,7 @@ impl Hive {
                     Ok(_) | Err(Error::Refused(_)) => {}
                     Err(error) => return Err(error),
                 },
-                Order::Mail(_) | Order::Hire(_) => self.follow_reply(message)?,
+                Order::Mail(_) | Order::Hire(_) | Order::Checkpoint(_) => self.follow_reply(message)?,
             }
             self.router.repeats.insert(&self.layout, fingerprint);
         }
@@ -247,6 +247,11 @@ impl Hive {
                 Outcome { text: self.office.task_line(task), is_news }
             }
             Order::Hire(recruit) => Outcome { text: self.hire_for(agent, recruit)?, is_news: true },
+            Order::Checkpoint(Checkpoint { message }) => {
+                self.may_checkpoint(agent, &message)?;
+                self.pending.checkpoints.push((agent.clone(), message));
+                Outcome { text: "It is being committed.".to_owned(), is_news: false }
+            }
         };
         self.router.repeats.insert(&self.layout, fingerprint);
         self.settle(path, delivered.as_ref());

@@ -4,21 +4,35 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use regex::bytes::Regex;
 
+/// What is a credential wherever it stands.
+const KEY: &str = r"
+    sk-[A-Za-z0-9_-]{20,} | [sr]k_live_[A-Za-z0-9]{16,} | gh[pousr]_[A-Za-z0-9]{30,}
+  | github_pat_[A-Za-z0-9_]{30,} | glpat-[A-Za-z0-9_-]{20,} | npm_[A-Za-z0-9]{30,} | hf_[A-Za-z0-9]{30,}
+  | xox[abprs]-[A-Za-z0-9-]{10,} | A[KS]IA[A-Z0-9]{16} | AIza[A-Za-z0-9_-]{35}
+  | eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+";
+const BEFORE_KEY: &str = r"(?:^|[^A-Za-z0-9]|\\[nrt])";
+const PRIVATE_KEY: &str = r"-----BEGIN[A-Z\x20]*PRIVATE\x20KEY----- (?:[A-Za-z0-9+/=\s]|\\[nr])";
+
 /// No pattern can match a quote or end inside an escape, so masked JSON is still JSON.
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?x-u)
-        (?<keep> (?:^|[^A-Za-z0-9]|\\[nrt]) ) (?:
-            sk-[A-Za-z0-9_-]{20,} | [sr]k_live_[A-Za-z0-9]{16,} | gh[pousr]_[A-Za-z0-9]{30,}
-          | github_pat_[A-Za-z0-9_]{30,} | glpat-[A-Za-z0-9_-]{20,} | npm_[A-Za-z0-9]{30,} | hf_[A-Za-z0-9]{30,}
-          | xox[abprs]-[A-Za-z0-9-]{10,} | A[KS]IA[A-Z0-9]{16} | AIza[A-Za-z0-9_-]{35}
-          | eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+ )
+    let pattern = format!(
+        r#"(?x-u) (?<keep> {BEFORE_KEY} ) (?: {KEY} )
       | (?<label> Bearer\x20 | (?i:password|passwd|secret|token|api_?key|secret_?(?:access_)?key)=(?:'|\\")? )
-        [A-Za-z0-9/+_.=-]{8,}
+        [A-Za-z0-9/+_.=-]{{8,}}
       | (?<user> ://[A-Za-z0-9_.-]+: ) [^\s/@"\\]+ (?<host>@)
-      | -----BEGIN[A-Z\x20]*PRIVATE\x20KEY----- (?:[A-Za-z0-9+/=\s]|\\[nr])*
-    "#;
-    Regex::new(pattern).expect("the pattern is tested")
+      | {PRIVATE_KEY}*"#
+    );
+    Regex::new(&pattern).expect("the pattern is tested")
 });
+
+/// The keys in a project's file. Source code is full of `token=name`, so only what can be nothing else counts.
+pub fn keys(text: &[u8]) -> Vec<&[u8]> {
+    static KEYS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("(?x-u) {BEFORE_KEY} (?: {KEY} ) | {PRIVATE_KEY}{{60,}}")).expect("the pattern is tested")
+    });
+    // A name such as `sk-loading-spinner-container` has no digit.
+    KEYS.find_iter(text).map(|key| key.as_bytes()).filter(|key| key.iter().any(u8::is_ascii_digit)).collect()
+}
 
 pub fn mask(text: &[u8]) -> Cow<'_, [u8]> {
     SECRET.replace_all(text, b"${keep}${label}${user}[secret]${host}")
@@ -37,6 +51,14 @@ mod tests {
         check("DB_PASSWORD=hunter2hunter2 make", "DB_PASSWORD=[secret] make");
         check("postgres://app:s3cret@db/x", "postgres://app:[secret]@db/x");
         check(r#""-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END""#, r#""[secret]-----END""#);
+    }
+
+    #[test]
+    fn a_key_in_code_is_found_and_a_mention_is_not() {
+        let key = format!("KEY = \"sk-ant-{}\"", "a1".repeat(12));
+        assert_eq!(super::keys(key.as_bytes()).len(), 1);
+        let code = "f(token=self.token_value) # .sk-loading-spinner-container\nif s == '-----BEGIN PRIVATE KEY-----':";
+        assert_eq!(super::keys(code.as_bytes()).len(), 0);
     }
 
     #[test]

@@ -26,6 +26,17 @@ pub struct Settings {
     pub api_errors: u32,
     pub idle_exchanges: u32,
     pub hard_stop: bool,
+    pub check: String,
+    pub land_unasked: bool,
+    pub copy: Vec<String>,
+    pub setup: String,
+    pub first_port: u16,
+    pub ports_each: u16,
+    pub check_seconds: u32,
+    pub setup_seconds: u32,
+    pub git_seconds: u32,
+    pub parallel_jobs: usize,
+    pub min_free_mib: u64,
     #[serde(flatten)]
     unknown: Extra,
 }
@@ -47,6 +58,17 @@ const KEYS: &[&str] = &[
     "api_errors",
     "idle_exchanges",
     "hard_stop",
+    "check",
+    "land_unasked",
+    "copy",
+    "setup",
+    "first_port",
+    "ports_each",
+    "check_seconds",
+    "setup_seconds",
+    "git_seconds",
+    "parallel_jobs",
+    "min_free_mib",
 ];
 
 word_enum! {
@@ -79,6 +101,17 @@ impl Default for Settings {
             api_errors: 5,
             idle_exchanges: 8,
             hard_stop: false,
+            check: String::new(),
+            land_unasked: false,
+            copy: Vec::new(),
+            setup: String::new(),
+            first_port: 20_000,
+            ports_each: 10,
+            check_seconds: 1800,
+            setup_seconds: 900,
+            git_seconds: 300,
+            parallel_jobs: 2,
+            min_free_mib: 1024,
             unknown: Extra::new(),
         }
     }
@@ -89,14 +122,13 @@ impl Settings {
         let mut table = files::spell_keys(toml::from_str(text).map_err(|error| error.to_string())?, KEYS)?;
         // One key at a time first, because serde does not say which key had the wrong type.
         for (key, value) in &mut table {
-            // A number or a truth value in quotes.
-            if let Some(bare @ (Value::Number(_) | Value::Bool(_))) =
-                value.as_str().and_then(|it| it.to_lowercase().parse().ok())
-            {
-                *value = bare;
+            let check = |value: &Value| Self::deserialize(Extra::from_iter([(key.clone(), value.clone())]));
+            if let Err(error) = check(value) {
+                // A number or a truth value in quotes, or one item without its list.
+                let unquoted = value.as_str().and_then(|it| it.to_lowercase().parse().ok());
+                let mut readings = unquoted.into_iter().chain([Value::Array(vec![value.clone()])]);
+                *value = readings.find(|reading| check(reading).is_ok()).ok_or(format!("{key}: {error}"))?;
             }
-            let alone = Extra::from_iter([(key.clone(), value.clone())]);
-            Self::deserialize(alone).map_err(|error| format!("{key}: {error}"))?;
         }
         Self::deserialize(table).map_err(|error| error.to_string())
     }
@@ -121,6 +153,8 @@ mod tests {
     fn keys_and_words_are_read_in_any_case() {
         let settings = Settings::parse("\r\nMax-Hops = \"3\"\r\nPERMISSION_MODE = \"acceptedits\"\r\n").unwrap();
         assert_eq!((settings.max_hops, settings.permission_mode), (3, PermissionMode::AcceptEdits));
+        let settings = Settings::parse("check = \"true\"\ncopy = \".env\"\nland_unasked = \"True\"").unwrap();
+        assert_eq!((&*settings.check, settings.copy, settings.land_unasked), ("true", vec![".env".to_owned()], true));
     }
 
     #[test]

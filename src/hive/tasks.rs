@@ -2,7 +2,7 @@
 
 use super::{Hive, briefs::step, error::Result, files, ledger::Ledger, now};
 use crate::model::{
-    Act, AgentId, Extra, Message, MessageId, NewTask, Party, Task, TaskChange, TaskId, TaskResult, TaskStatus,
+    Act, AgentId, Extra, Message, MessageId, NewTask, Party, Stage, Task, TaskChange, TaskId, TaskResult, TaskStatus,
     TaskStep, TaskUpdate, text,
 };
 
@@ -35,9 +35,13 @@ impl Hive {
 
     /// `done` in reply to a brief finishes its task, and `refuse` hands it back.
     pub(super) fn follow_reply(&mut self, reply: &Message) -> Result<()> {
+        if let Some(task) = self.review_answered(&reply.from, reply.act, reply.in_reply_to) {
+            return self.take_verdict(task, reply);
+        }
         let is_answered = |task: &Task| {
             task.brief
                 .as_ref()
+                .filter(|_| task.status.is_with_assignee())
                 .is_some_and(|brief| Some(brief.mail) == reply.in_reply_to && reply.from.agent() == Some(&brief.to))
         };
         // A ledger that has not parsed since the start may hold the task unseen.
@@ -58,7 +62,23 @@ impl Hive {
         })
     }
 
-    fn add_task(&self, ledger: &mut Ledger, by: &Party, new: NewTask) -> Result<(TaskId, String)> {
+    /// Whether the office follows the reply with mail of its own, so that it need not wake its reader.
+    pub(super) fn is_superseded(&self, reply: &Message) -> bool {
+        let is_handed_in = |task: &Task| {
+            task.work.as_ref().is_some_and(|work| work.stage == Stage::Open)
+                && task.brief.as_ref().is_some_and(|brief| Some(brief.mail) == reply.in_reply_to)
+        };
+        (reply.act == Act::Done && self.tasks().iter().any(is_handed_in))
+            || self.review_answered(&reply.from, reply.act, reply.in_reply_to).is_some()
+    }
+
+    /// Who hears that `by` has closed the task.
+    pub(super) fn owner_to_tell(&self, task: &Task, by: &Party) -> Party {
+        let is_owed = self.office.has_inbox(&task.owner) && task.assignee.as_ref() != task.owner.agent();
+        if is_owed || task.owner == Party::Human { task.owner.clone() } else { self.superior(by) }
+    }
+
+    pub(super) fn add_task(&self, ledger: &mut Ledger, by: &Party, new: NewTask) -> Result<(TaskId, String)> {
         let assignee = self.assignee(by, new.assignee.as_deref())?;
         self.unarchive(ledger, &new.depends_on);
         let what = assignee.as_ref().map_or("added".to_owned(), |assignee| format!("added for {assignee}"));
@@ -74,6 +94,7 @@ impl Hive {
             result: None,
             owner: by.clone(),
             brief: None,
+            work: None,
             history: Vec::new(),
             extra: Extra::new(),
         });
@@ -114,16 +135,26 @@ impl Hive {
         status: TaskStatus,
         order: Option<MessageId>,
     ) -> Result<(TaskId, String)> {
-        let blockers = self.office.tasks.iter().find(|card| card.id == id).map(|card| text::list(&card.blocked_by));
+        let blockers = self.office.task(id).map(|card| text::list(&card.blocked_by));
         let task = ledger.get_mut(id)?;
-        self.may_change(by, task, false)?;
+        // Work that has not landed can still be dropped.
+        if !(status == TaskStatus::Cancelled && task.has_unlanded_work() && self.is_in_charge(by)) {
+            self.may_change(by, task, false)?;
+        }
+        if status == TaskStatus::Done && task.status == TaskStatus::Review {
+            return Err(
+                format!("{id} has been handed in already; a reviewer answers with mail, `agree` or `refuse`").into()
+            );
+        }
         if let Some(blockers) = blockers.filter(|blockers| status == TaskStatus::Done && !blockers.is_empty()) {
             return Err(format!("{id} cannot be done before {blockers}, on which it depends").into());
         }
         (task.status, task.result) = (status, Some(result.clone()));
 
-        let is_owed = self.office.has_inbox(&task.owner) && task.assignee.as_ref() != task.owner.agent();
-        let owner = if is_owed || task.owner == Party::Human { task.owner.clone() } else { self.superior(by) };
+        if status == TaskStatus::Done && task.work.as_ref().is_some_and(|work| work.has_begun()) {
+            return Ok((id, "handed in".to_owned()));
+        }
+        let owner = self.owner_to_tell(task, by);
         // The report goes first, under the order's id, so that a replay finds it and does not send another.
         if owner != *by && order.is_none_or(|order| self.layout.mailbox(&owner).find(order).is_none()) {
             let act = if status == TaskStatus::Done { Act::Done } else { Act::Inform };

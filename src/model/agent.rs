@@ -27,7 +27,14 @@ pub struct Agent {
     /// The program and arguments of a custom agent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub command: Vec<String>,
+    /// In the fold, for one that has a worktree, this is that folder's counterpart there.
     pub cwd: PathBuf,
+    /// Whether it works in a worktree of its own, and not in `cwd` itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktree: bool,
+    /// The checkout that its worktree belongs to. Only the fold has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repository: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dismissed_at: Option<Timestamp>,
     #[serde(flatten)]

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentId, ApprovalId, Decision, Draft, Letter, Limits, MessageId, Provider, Role, Size, TaskChange, TaskId,
+    AgentId, ApprovalId, CommitId, Decision, Draft, Letter, Limits, MessageId, Provider, Review, Role, Size,
+    TaskChange, TaskId,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,6 +45,17 @@ pub enum Command {
     Send(Draft),
     MarkRead(Vec<MessageId>),
     Task(TaskChange),
+    /// Commits what is in an agent's worktree, as its own `checkpoint` does.
+    Checkpoint {
+        agent: AgentId,
+        message: String,
+    },
+    /// Queues the tasks' work to land. A commit pins a task to what the human was shown.
+    Land(Vec<(TaskId, Option<CommitId>)>),
+    SendBack {
+        task: TaskId,
+        note: String,
+    },
     /// `now` skips the time that agents get to save their notes.
     Stop {
         now: bool,
@@ -75,11 +87,17 @@ pub enum Command {
         mail: MessageId,
     },
     Board,
+    Review {
+        task: TaskId,
+    },
 }
 
 impl Command {
     pub fn is_query(&self) -> bool {
-        matches!(self, Self::Screen { .. } | Self::Inbox { .. } | Self::Letter { .. } | Self::Board)
+        matches!(
+            self,
+            Self::Screen { .. } | Self::Inbox { .. } | Self::Letter { .. } | Self::Board | Self::Review { .. }
+        )
     }
 }
 
@@ -101,6 +119,8 @@ pub struct Hire {
     /// The project's folder if left out.
     pub cwd: Option<PathBuf>,
     pub command: Vec<String>,
+    /// It works in the folder itself, though that is in a repository.
+    pub no_worktree: bool,
 }
 
 /// The part of a hire that the manager may choose.
@@ -117,12 +137,20 @@ pub struct Recruit {
     pub capabilities: Vec<String>,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Checkpoint {
+    /// The commit's message, in the project's style.
+    pub message: String,
+}
+
 /// What a file in an outbox can ask for.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Order {
     Mail(Draft),
     Task(TaskChange),
     Hire(Recruit),
+    Checkpoint(Checkpoint),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -134,6 +162,7 @@ pub enum Answer {
     Task(TaskId),
     Text(String),
     Letters(Vec<Letter>),
+    Review(Box<Review>),
     /// Names those who were still mid-turn at the deadline, or had to be killed.
     Stopped {
         forced: Vec<String>,

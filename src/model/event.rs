@@ -5,8 +5,8 @@ use std::{path::PathBuf, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Agent, AgentId, Approval, ApprovalId, Breaker, CallHash, Charge, Decision, Envelope, FloorPlan, Gauges, Limits,
-    MessageId, Office, Party, Role, Status, TaskCard, TaskId, Timestamp,
+    Agent, AgentId, Approval, ApprovalId, Branch, Breaker, CallHash, Charge, CommitId, Decision, Envelope, FloorPlan,
+    Gauges, Limits, MessageId, Office, Party, Role, Status, TaskCard, TaskId, Timestamp,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,6 +90,16 @@ pub enum Change {
     },
     TaskRemoved {
         task: TaskId,
+    },
+    Landed {
+        task: TaskId,
+        onto: Branch,
+        commit: CommitId,
+    },
+    /// Two agents that share a folder have both changed this file lately.
+    Overlap {
+        file: PathBuf,
+        agents: [AgentId; 2],
     },
     BoardChanged,
 

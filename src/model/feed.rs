@@ -1,6 +1,6 @@
 //! Events in words, for the live feed, the window and commit messages.
 
-use super::{Activity, Change, Office, Party, Status, Tag, text};
+use super::{Activity, Change, Office, Party, Stage, Status, Tag, TaskCard, text};
 
 impl Change {
     /// Whether a live feed shows it. The pauses between tool calls would bury the rest.
@@ -48,8 +48,23 @@ impl Change {
             Self::Read { by, mail } => format!("{} read {}", office.name(by), text::count(mail.len(), "message")),
             Self::Held { agent, reason: Some(reason) } => format!("mail for {} waits: {reason}", name(agent)),
             Self::TaskChanged { task } => {
+                let gist = |card: &TaskCard| (card.state(), card.assignee.clone(), card.title.clone(), card.priority);
+                let before = office.task(task.id);
+                // A landing has its own line.
+                if before.is_some_and(|before| gist(before) == gist(task)) || task.stage() == Some(Stage::Landed) {
+                    return None;
+                }
                 let who = task.assignee.as_ref().map_or("unassigned", name);
-                format!("task {} is {} ({who}): {}", task.id, task.state(), task.title)
+                let is_back =
+                    before.and_then(TaskCard::stage).is_some_and(Stage::is_in_review) && task.status.is_with_assignee();
+                match task.work.as_ref().and_then(|work| work.trouble.as_ref()).filter(|_| is_back) {
+                    Some(trouble) => format!("task {} goes back to {who}. {trouble}", task.id),
+                    None => format!("task {} is {} ({who}): {}", task.id, task.state(), task.title),
+                }
+            }
+            Self::Landed { task, onto, commit } => format!("{task} landed on {onto} as {commit:.8}"),
+            Self::Overlap { file, agents: [first, second] } => {
+                format!("{} and {} both changed {}", name(first), name(second), file.display())
             }
             Self::Asked { approval } => {
                 format!(

@@ -100,6 +100,10 @@ impl Role {
         Self("builder".into())
     }
 
+    pub fn is_reviewer(&self) -> bool {
+        self.0 == "reviewer"
+    }
+
     pub fn is_manager(&self) -> bool {
         self.0 == "manager"
     }

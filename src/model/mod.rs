@@ -10,10 +10,12 @@ mod ids;
 mod link;
 mod mail;
 mod office;
+mod review;
 mod screen;
 mod spend;
 mod task;
 pub mod text;
+mod work;
 
 pub use agent::*;
 pub use approval::*;
@@ -25,9 +27,11 @@ pub use jiff::Timestamp;
 pub use link::*;
 pub use mail::*;
 pub use office::*;
+pub use review::*;
 pub use screen::*;
 pub use spend::*;
 pub use task::*;
+pub use work::*;
 
 /// Keys that a person or an agent added to a stored record. They are written back as they came.
 pub type Extra = serde_json::Map<String, serde_json::Value>;

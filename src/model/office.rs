@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Agent, AgentId, Amount, Approval, ApprovalId, Breaker, CallHash, Change, Decision, Envelope, Event, FloorPlan,
-    Gauges, Limits, MailState, MessageId, Meter, Party, Role, Spend, Standing, Status, Tag, TaskCard, TaskId,
-    Timestamp, text,
+    Gauges, Limits, MailState, MessageId, Meter, Party, Role, Spend, Stage, Standing, Status, Tag, TaskCard, TaskId,
+    Timestamp, WorkCard, text,
 };
 
 /// Older mail is in the mailboxes, and is fetched by query.
@@ -34,6 +34,8 @@ pub struct Office {
     pub obligations: VecDeque<Obligation>,
     /// By id.
     pub tasks: Vec<TaskCard>,
+    /// What was spent on each task that is in the ledger.
+    pub task_spend: BTreeMap<TaskId, Amount>,
     pub faults: BTreeMap<String, String>,
     /// Oldest first.
     pub approvals: Vec<Approval>,
@@ -169,7 +171,10 @@ impl Office {
                 Ok(index) => self.tasks[index] = task.clone(),
                 Err(index) => self.tasks.insert(index, task.clone()),
             },
-            Change::TaskRemoved { task } => self.tasks.retain(|card| card.id != *task),
+            Change::TaskRemoved { task } => {
+                self.tasks.retain(|card| card.id != *task);
+                self.task_spend.remove(task);
+            }
             Change::Fault { about, problem: Some(problem) } => drop(self.faults.insert(about.clone(), problem.clone())),
             Change::Fault { about, problem: None } => drop(self.faults.remove(about)),
             Change::Asked { approval } => {
@@ -193,12 +198,21 @@ impl Office {
                 self.permits.extend(granted.then(|| (agent.clone(), *call)));
             }
             Change::Revoked { standing } => self.standing.retain(|it| it.id != *standing),
-            Change::Spent { charge } => self.spend.entry(charge.agent.clone()).or_default().add(charge, at),
+            Change::Spent { charge } => {
+                self.spend.entry(charge.agent.clone()).or_default().add(charge, at);
+                if let Some(task) = charge.task.filter(|task| self.task(*task).is_some()) {
+                    *self.task_spend.entry(task).or_default() += charge.amount;
+                }
+            }
             Change::Gauges { agent, gauges } => self.update(agent, |member| member.gauges = *gauges),
             Change::LimitsChanged { limits } => self.limits.clone_from(limits),
             Change::Paused { agent, paused } => self.update(agent, |member| member.paused = *paused),
             Change::Breaker { agent, level, .. } => self.update(agent, |member| member.breaker = *level),
-            Change::BoardChanged | Change::Committed { .. } | Change::Notice { .. } => {}
+            Change::BoardChanged
+            | Change::Landed { .. }
+            | Change::Overlap { .. }
+            | Change::Committed { .. }
+            | Change::Notice { .. } => {}
         }
     }
 
@@ -283,8 +297,25 @@ impl Office {
         self.members.iter().any(|member| member.gauges.five_hour.or(member.gauges.seven_day).is_some())
     }
 
+    pub fn task(&self, id: TaskId) -> Option<&TaskCard> {
+        self.tasks.binary_search_by_key(&id, |card| card.id).ok().map(|index| &self.tasks[index])
+    }
+
+    /// The work that has been handed in and has not landed.
+    pub fn reviews(&self) -> impl Iterator<Item = (&TaskCard, &WorkCard)> {
+        self.tasks.iter().filter_map(|card| Some((card, card.work.as_ref().filter(|work| work.stage.is_in_review())?)))
+    }
+
+    /// What landing everything lands: the routine work, less that which builds on something that is not.
+    pub fn landable(&self) -> Vec<TaskId> {
+        let is_fit = |work: &WorkCard| work.is_routine() || work.stage == Stage::Landing;
+        let is_coming = |id: &TaskId| self.task(*id).and_then(|card| card.work.as_ref()).is_some_and(is_fit);
+        let routine = self.reviews().filter(|(_, work)| work.is_routine() && work.lands_after.iter().all(is_coming));
+        routine.map(|(card, _)| card.id).collect()
+    }
+
     pub fn task_line(&self, id: TaskId) -> String {
-        let Some(card) = self.tasks.iter().find(|card| card.id == id) else {
+        let Some(card) = self.task(id) else {
             return format!("{id} is not in the ledger");
         };
         let who = card.assignee.as_ref().map_or("unassigned", |id| self.agent_name(id));

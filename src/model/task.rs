@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{AgentId, Extra, MessageId, Party, TaskId, Timestamp, text, word_enum};
+use super::{AgentId, Extra, MessageId, Party, Stage, TaskId, Timestamp, Work, WorkCard, text, word_enum};
 
 /// A task as `tasks.json` stores it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,10 +28,20 @@ pub struct Task {
     pub owner: Party,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub brief: Option<Brief>,
+    /// Only a task that is done in a worktree has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
     #[serde(default)]
     pub history: Vec<TaskStep>,
     #[serde(flatten)]
     pub extra: Extra,
+}
+
+impl Task {
+    /// Whether it has a branch that is still meant to land.
+    pub fn has_unlanded_work(&self) -> bool {
+        self.status != TaskStatus::Cancelled && self.work.as_ref().is_some_and(|work| !work.stage.is_over())
+    }
 }
 
 fn human() -> Party {
@@ -45,6 +55,8 @@ word_enum! {
         Todo = "todo",
         /// Its assignee has read the brief.
         Doing = "doing",
+        /// Its work is handed in, and has not yet passed the check and the reviewer.
+        Review = "review",
         Done = "done",
         Cancelled = "cancelled",
     }
@@ -52,6 +64,10 @@ word_enum! {
 
 impl TaskStatus {
     pub fn is_open(self) -> bool {
+        self.is_with_assignee() || self == Self::Review
+    }
+
+    pub fn is_with_assignee(self) -> bool {
         matches!(self, Self::Todo | Self::Doing)
     }
 }
@@ -132,16 +148,33 @@ pub struct TaskCard {
     pub priority: Priority,
     /// The tasks that it depends on and that are not done.
     pub blocked_by: Vec<TaskId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<WorkCard>,
 }
 
 impl TaskCard {
     pub fn is_blocked(&self) -> bool {
-        self.status.is_open() && !self.blocked_by.is_empty()
+        self.status.is_with_assignee() && !self.blocked_by.is_empty()
     }
 
-    /// The status, or what blocks the task.
+    pub fn stage(&self) -> Option<Stage> {
+        self.work.as_ref().map(|work| work.stage)
+    }
+
+    /// Who works on it now: its assignee, or its reviewer.
+    pub fn hands(&self) -> Option<&AgentId> {
+        match &self.work {
+            Some(work) if work.stage == Stage::Reviewing => work.reviewer.as_ref(),
+            _ => self.assignee.as_ref().filter(|_| self.status == TaskStatus::Doing),
+        }
+    }
+
+    /// The status, the stage of its work, or what blocks the task.
     pub fn state(&self) -> String {
-        if self.is_blocked() { format!("blocked by {}", text::list(&self.blocked_by)) } else { self.status.to_string() }
+        match self.stage().and_then(Stage::label) {
+            _ if self.is_blocked() => format!("blocked by {}", text::list(&self.blocked_by)),
+            label => label.unwrap_or(self.status.word()).to_owned(),
+        }
     }
 }
 

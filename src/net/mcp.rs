@@ -14,11 +14,12 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::server::{self, Inbound, Incoming};
-use crate::model::{Act, NewTask, Recruit, TaskChange, TaskResult, TaskUpdate};
+use crate::model::{Act, Checkpoint, NewTask, Recruit, TaskChange, TaskResult, TaskUpdate};
 
 pub enum Call {
     /// The content of an outbox file.
     Order(Value),
+    Checkpoint(String),
     Roster,
     Tasks,
 }
@@ -119,6 +120,11 @@ impl Tools {
     #[tool(description = "Mark your task done. Whoever gave it to you is mailed the result, so send no mail besides.")]
     async fn finish_task(&self, Parameters(result): Parameters<TaskResult>) -> Outcome {
         self.order(TaskChange::FinishTask(result)).await
+    }
+
+    #[tool(description = "Commit all changes in your worktree, after a step that works. Finishing a task commits too.")]
+    async fn checkpoint(&self, Parameters(it): Parameters<Checkpoint>) -> Outcome {
+        self.call(Call::Checkpoint(it.message)).await
     }
 
     #[tool(description = "Drop a task that is no longer wanted. Tasks that depend on it stay blocked until updated.")]

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use super::{Runtime, Signal, commands::Asker, crash, processes::KILL_AFTER, timers::Timer};
 use crate::{
-    agents::reap::{self, Targets},
+    agents::{
+        reap::{self, Targets},
+        worktree::await_landing,
+    },
     model::{AgentId, Answer, Change, Update},
     net::server,
 };
@@ -24,6 +27,12 @@ enum Stage {
     SavingNotes,
     EndingProcesses,
     Reaped,
+}
+
+impl Closing {
+    pub fn is_ending(&self) -> bool {
+        self.stage != Stage::SavingNotes
+    }
 }
 
 impl Runtime {
@@ -60,8 +69,12 @@ impl Runtime {
             leaders: runs().map(|(_, process)| process).collect(),
             orphaned: None,
         };
-        let signals = self.signals.clone();
-        tokio::task::spawn_blocking(move || drop(signals.send(Signal::AllReaped(reap::end(&targets, KILL_AFTER)))));
+        self.jobs.abandon();
+        let (signals, lock) = (self.signals.clone(), self.hive.layout().landing_lock());
+        tokio::task::spawn_blocking(move || {
+            await_landing(&lock);
+            drop(signals.send(Signal::AllReaped(reap::end(&targets, KILL_AFTER))));
+        });
     }
 
     pub(super) fn on_all_reaped(&mut self, killed: &[u32]) {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::task::AbortHandle;
 
-use super::{Runtime, processes::Desk};
+use super::{Runtime, processes::Desk, trees::Waiter};
 use crate::{
     hive::now,
     model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
@@ -78,6 +78,11 @@ impl Runtime {
             Command::Task(change) => {
                 return Ok(Some(Answer::Task(self.hive.change_task(&Party::Human, change, None)?)));
             }
+            Command::Checkpoint { agent, message } => {
+                self.checkpoint(&agent, message, Waiter::Human(asker));
+                return Ok(None);
+            }
+            Command::Review { task } => return Ok(Some(Answer::Review(Box::new(self.hive.review(task)?)))),
             Command::Screen { agent } => return Ok(Some(Answer::Text(self.desk(&agent)?.screen.text()))),
             Command::Board => return Ok(Some(Answer::Text(self.hive.board()?))),
             Command::Letter { mail } => return Ok(Some(Answer::Letters(vec![self.hive.letter(mail)?]))),
@@ -96,6 +101,8 @@ impl Runtime {
                     .ok_or(format!("{standing} allowed nothing for good"))?;
                 self.hive.emit(Change::Revoked { standing });
             }
+            Command::Land(tasks) => self.hive.land(&tasks)?,
+            Command::SendBack { task, note } => self.hive.send_back(task, &note)?,
             Command::SetLimits(limits) => self.hive.set_limits(limits)?,
             Command::Pause { agent, paused } => self.set_paused(agent.as_ref(), paused),
             Command::MarkRead(mail) => self.hive.mark_read(&Party::Human, &mail)?,

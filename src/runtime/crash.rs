@@ -11,7 +11,10 @@ use std::{
 use anyhow::{Context, Result};
 
 use crate::{
-    agents::reap::{self, Targets},
+    agents::{
+        reap::{self, Targets},
+        worktree::await_landing,
+    },
     hive::{Layout, log},
     model::{AgentId, Environment},
     net::{endpoint, relay::var},
@@ -41,6 +44,7 @@ pub fn clear_up(layout: &Layout) -> Result<Option<Vec<AgentId>>> {
     }
     let members = log::read(layout)?.members;
     let leaders = members.iter().filter_map(|member| member.process).collect();
+    await_landing(&layout.landing_lock());
     // They lost their terminals when the office died, so there is little to wait for.
     reap::end(&Targets { mark: mark(&token), leaders, orphaned: None }, Duration::from_millis(300));
     Ok(Some(members.into_iter().filter(|member| member.mid_turn).map(|member| member.agent.id).collect()))

@@ -85,6 +85,8 @@ impl Runtime {
             }
         }
         self.set_status(id, Status::Exited, format!("{cause}; restart it to go on"));
+        // Work must not wait for a reviewer that is down.
+        self.hive.tend_ledger();
     }
 
     /// A resumed session sits idle, so one that was cut off mid-turn is sent mail.

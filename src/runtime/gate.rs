@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Runtime;
+use super::{Runtime, trees::Job};
 use crate::{
     agents::hook::{Hook, Reply},
     guard::{self, Call, Judgement, Policy, Prices, Situation, Verdict},
@@ -12,6 +12,7 @@ use crate::{
 
 const CONSTRAINED: &str = "The office has restricted your tools, because you seem to be stuck. For now you may read, \
                            write your memory and use ask_human. Note where you are, and end your turn.";
+const MOVING: &str = "The office is moving your worktree. End your turn; you are mailed when it is ready.";
 const CALLS_WHILE_CONSTRAINED: u32 = 10;
 /// These open a dialog as their whole purpose.
 const DIALOG_TOOLS: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
@@ -56,7 +57,19 @@ impl Runtime {
             return Some(Reply::Deny(CONSTRAINED.to_owned()));
         }
 
-        let Judgement { verdict, rule, reason, always, is_covered } = self.judge(id, hook)?;
+        if let Some(tree) = self.trees.get_mut(id).filter(|tree| matches!(tree.job, Some(Job::Move(_))))
+            && matches!(call, Call::Shell(_) | Call::Write(_))
+            && !is_mail
+            && !is_harmless
+        {
+            tree.was_in_the_way = true;
+            return Some(Reply::Deny(MOVING.to_owned()));
+        }
+
+        let Judgement { verdict, rule, reason, always, is_covered, writes } = self.judge(id, hook)?;
+        if verdict == Verdict::Allow {
+            self.note_writes(id, writes);
+        }
         let (office, reason) = (self.hive.office(), format!("{reason} [{}]", rule.unwrap_or_default()));
         match verdict {
             Verdict::Deny => {
@@ -93,10 +106,14 @@ impl Runtime {
             layout.agent(id).join("bounced"),
         ];
         own.extend(agent.role.is_manager().then(|| layout.board()));
-        let workplace = locate::resolve(&agent.cwd);
+        let worktree = agent.repository.as_ref().map(|_| layout.worktree(id));
+        let workplace = locate::resolve(worktree.as_ref().unwrap_or(&agent.cwd));
+        let read_only = || locate::checkout_of(&workplace).filter(|_| agent.role.is_manager());
+        let checkout = agent.repository.as_deref().or_else(read_only).map(locate::resolve);
         let situation = Situation {
             workplace: &workplace,
-            cwd: hook.payload.cwd.as_deref().unwrap_or(&workplace),
+            cwd: hook.payload.cwd.as_deref().unwrap_or(&agent.cwd),
+            checkout: checkout.as_deref(),
             role: Some(&agent.role),
             office: &[layout.root().to_owned(), layout.local()],
             own: &own,

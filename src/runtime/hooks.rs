@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Runtime, timers::Timer};
+use super::{Runtime, timers::Timer, trees::Waiter};
 use crate::{
     agents::{
         claude,
@@ -14,7 +14,10 @@ use crate::{
         hook::{Hook, HookEvent, Reply},
     },
     model::{AgentId, MessageId, Party, Provider, Urgency, text},
-    net::{mcp::Call, server::HookReply},
+    net::{
+        mcp::Call,
+        server::{Answerer, HookReply},
+    },
 };
 
 /// Claude Code replaces more than 10,000 characters of context with a preview.
@@ -30,13 +33,17 @@ const USE_THE_HIVE: &str = "In this office, teammates are reached through the hi
                             SendMessage is only for your own subagents, by their id.";
 
 impl Runtime {
-    pub(super) fn on_tool(&mut self, run: &str, call: Call) -> Result<String, String> {
-        let agent = self.caller(run)?;
-        match call {
-            Call::Order(order) => Ok(self.hive.submit(&agent, order.to_string().as_bytes())?),
-            Call::Roster => Ok(self.hive.roster_report()),
-            Call::Tasks => Ok(self.hive.ledger_report()),
-        }
+    pub(super) fn on_tool(&mut self, run: &str, call: Call, answer: Answerer<String>) {
+        let outcome = match (self.caller(run), call) {
+            (Err(refusal), _) => Err(refusal),
+            (Ok(agent), Call::Checkpoint(message)) => return self.checkpoint(&agent, message, Waiter::Tool(answer)),
+            (Ok(agent), Call::Order(order)) => {
+                self.hive.submit(&agent, order.to_string().as_bytes()).map_err(String::from)
+            }
+            (_, Call::Roster) => Ok(self.hive.roster_report()),
+            (_, Call::Tasks) => Ok(self.hive.ledger_report()),
+        };
+        drop(answer.send(outcome));
     }
 
     pub(super) fn on_hook(
@@ -59,12 +66,16 @@ impl Runtime {
             return Ok(HookReply::Now(self.status_line(&agent), Vec::new()));
         }
         let was_in_turn = run.session.is_in_turn();
+        let has_been_let_in = !run.session.is_hooked() && std::mem::take(&mut run.asked_about_project);
         run.session.hear(&hook);
         run.last_sign = Instant::now();
         run.doorbell = doorbell.or(run.doorbell.take());
 
         self.count(&agent, &hook);
         self.beat_soon(&agent);
+        if has_been_let_in {
+            self.restart_those_who_ask_the_same(&agent);
+        }
         let reply = self.reply_to(&agent, &hook, was_in_turn).unwrap_or(Reply::Nothing);
         self.review(&agent);
         if hook.event != HookEvent::SessionEnd {

@@ -7,13 +7,18 @@ mod approvals;
 mod closing;
 mod commands;
 mod crash;
+mod errands;
 mod exits;
 mod gate;
 mod hooks;
+mod jobs;
+mod landings;
+mod overlaps;
 mod processes;
 mod restraint;
 mod spending;
 mod timers;
+mod trees;
 mod waking;
 
 use std::{
@@ -46,7 +51,7 @@ use crate::{
         settle::Settler,
         watch::{Edit, Seen, Watcher},
     },
-    model::{AgentId, Answer, Change, Hire, Recruit, Role, Update},
+    model::{AgentId, Answer, Change, Hire, Recruit, Role, Stage, TaskId, Update},
     net::{
         endpoint::{self, Endpoint},
         server::{self, ClientId, Incoming},
@@ -109,6 +114,7 @@ enum Signal {
     /// All processes of all agents are gone; these had to be killed.
     AllReaped(Vec<u32>),
     Git(Report),
+    JobDone(jobs::Sequel),
 }
 
 struct Channels {
@@ -124,6 +130,10 @@ struct Runtime {
     /// For the office and for each agent that has a ceiling.
     alarms: HashMap<Option<AgentId>, spending::Alarm>,
     desks: BTreeMap<AgentId, Desk>,
+    trees: BTreeMap<AgentId, trees::Tree>,
+    examinations: HashMap<TaskId, landings::Examination>,
+    jobs: jobs::Jobs,
+    touched: overlaps::Touched,
     viewers: HashMap<ClientId, Viewer>,
     /// Sent after the events that their commands caused.
     replies: Vec<(Asker, Result<Answer, String>)>,
@@ -169,6 +179,10 @@ impl Runtime {
             prices: Stored::unread(layout.prices()),
             alarms: HashMap::new(),
             desks: BTreeMap::new(),
+            trees: BTreeMap::new(),
+            examinations: HashMap::new(),
+            jobs: Default::default(),
+            touched: Default::default(),
             viewers: HashMap::new(),
             replies: Vec::new(),
             backlog: Default::default(),
@@ -182,6 +196,7 @@ impl Runtime {
             endpoint,
         };
         runtime.reload_rules();
+        runtime.sync_trees();
         if let Some(interrupted) = interrupted {
             runtime.hive.notice("the last run of the office did not close properly; its processes were ended".into());
             interrupted.iter().for_each(|agent| runtime.ask_to_go_on(agent, "The office crashed"));
@@ -240,7 +255,7 @@ impl Runtime {
                 drop(answer.send(self.on_hook(&run, &event, doorbell, &payload)));
             }
             Incoming::Replied { run, mail, has_arrived } => self.on_replied(&run, &mail, has_arrived),
-            Incoming::Tool { run, call, answer } => drop(answer.send(self.on_tool(&run, call))),
+            Incoming::Tool { run, call, answer } => self.on_tool(&run, call, answer),
             Incoming::Joined(id, client) => self.join(id, client),
             Incoming::Request(id, request) => self.on_request(id, request),
             Incoming::Left(id) => drop(self.viewers.remove(&id)),
@@ -254,6 +269,12 @@ impl Runtime {
             Signal::RingFailed(agent) => self.on_ring_failed(&agent),
             Signal::Reaped(agent) => self.on_reaped(&agent),
             Signal::AllReaped(killed) => self.on_all_reaped(&killed),
+            // What a job reports once its processes are being ended is not the work's fault.
+            Signal::JobDone(_) if self.closing.as_ref().is_some_and(Closing::is_ending) => {}
+            Signal::JobDone(sequel) => {
+                sequel(self);
+                self.jobs.is_due = true;
+            }
             Signal::Git(Report::Committed { summary }) => self.hive.emit(Change::Committed { summary }),
             Signal::Git(Report::Trouble(problem)) => self.hive.set_fault("git", problem),
             Signal::Git(Report::LeftOut(path)) => {
@@ -271,7 +292,9 @@ impl Runtime {
                     self.reload_rules();
                 }
                 self.hive.take_edit(edit);
+                self.jobs.is_due = true;
             }
+            Timer::Work => self.on_work_timer(),
             Timer::Park(approval) => self.park(approval),
             Timer::Usage(agent) => _ = self.read_usage(&agent),
             Timer::Budget => self.mind_budget(),
@@ -342,8 +365,15 @@ impl Runtime {
             let flushed = self.hive.flush();
             self.committer.add(flushed.commit);
             self.settler.add(flushed.settled);
+            for (agent, message) in flushed.checkpoints {
+                self.checkpoint(&agent, message, trees::Waiter::Outbox);
+            }
             if flushed.events.is_empty() {
-                break;
+                if !self.jobs.is_due {
+                    break;
+                }
+                self.tend_work();
+                continue;
             }
             if !self.viewers.is_empty() {
                 let lines = server::encode(flushed.events.iter().cloned().map(Update::Event));
@@ -361,7 +391,17 @@ impl Runtime {
     fn react(&mut self, change: Change) {
         match change {
             Change::Hired { agent } => self.seat(&agent.id, launch::own_environment()),
-            Change::Dismissed { agent } => self.send_home(&agent),
+            Change::AgentChanged { agent } => self.follow_folder(&agent),
+            Change::Dismissed { agent } => {
+                self.sync_trees();
+                self.send_home(&agent);
+            }
+            Change::TaskChanged { task } => {
+                self.jobs.is_due = true;
+                if task.stage().is_some_and(Stage::needs_human) {
+                    self.notify("Work waits for you", &format!("{} is {}.", task.id, task.state()));
+                }
+            }
             Change::Delivered { mail } => {
                 self.note_exchange(&mail);
                 mail.to.iter().filter_map(|it| it.agent()).for_each(|it| self.on_mail(it, &mail));
@@ -375,7 +415,10 @@ impl Runtime {
                 // Not the call itself: a command may hold a secret, and a lock screen shows notifications.
                 self.notify(&format!("{who} needs you"), &format!("{} waits for your decision.", approval.id));
             }
-            Change::Status { .. } => {
+            Change::Status { agent, mid_turn, .. } => {
+                if !mid_turn {
+                    self.tend_tree(&agent);
+                }
                 self.stay_awake();
                 self.end_processes_if_all_rest();
             }

@@ -15,6 +15,7 @@ use crate::{
     agents::{
         claude,
         courier::Courier,
+        dialog,
         launch::Launch,
         pty::Pty,
         reap::{self, Targets},
@@ -44,6 +45,8 @@ pub struct Desk {
     pub is_on_trial: bool,
     /// What follows once its processes are gone.
     pub ending: Option<Ending>,
+    /// It was dismissed and its processes are gone, and its worktree is yet to be committed.
+    pub is_vacated: bool,
     env: Environment,
     pub crashes: u32,
     /// The process that has just crashed, until its replacement is due.
@@ -61,6 +64,7 @@ pub struct Run {
     pub token: String,
     pub process: Process,
     pub provider: Provider,
+    pub cwd: PathBuf,
     pub pty: Pty,
     pub env: BTreeMap<OsString, OsString>,
     pub session: Session,
@@ -78,6 +82,8 @@ pub struct Run {
     /// The briefing and the roster as the model last heard them.
     pub told: [String; 2],
     pub session_id: Option<String>,
+    /// Before its first hook, it showed a dialog whose answer holds for the whole repository.
+    pub asked_about_project: bool,
     pub last_words: String,
     /// Of its last hook or output.
     pub last_sign: Instant,
@@ -97,6 +103,11 @@ impl Runtime {
 
     /// Gives an agent on the roster its terminal and its first process.
     pub(super) fn seat(&mut self, agent: &AgentId, env: Environment) {
+        self.seat_for(agent, env, None);
+    }
+
+    /// With an `asker`, the hire is on trial.
+    fn seat_for(&mut self, agent: &AgentId, env: Environment, asker: Option<Asker>) {
         if self.desks.contains_key(agent) || self.hive.office().member(agent).is_none() {
             return;
         }
@@ -112,9 +123,10 @@ impl Runtime {
         let desk = Desk {
             screen,
             run: None,
-            waiting: Vec::new(),
-            is_on_trial: false,
+            waiting: asker.into_iter().collect(),
+            is_on_trial: asker.is_some(),
             ending: None,
+            is_vacated: false,
             env,
             crashes: 0,
             crashed: None,
@@ -128,16 +140,12 @@ impl Runtime {
     /// Hires, and answers when the process has shown that it does not die at once.
     pub(super) fn hire(&mut self, agent: Agent, env: Environment, asker: Asker) -> Result<(), String> {
         self.program_of(&agent, &env)?;
-        let (id, trial) = (agent.id.clone(), if agent.provider == Provider::Custom { 150 } else { 5000 });
-        self.hive.hire(agent)?;
-        self.seat(&id, env);
-        let desk = self.desks.get_mut(&id).ok_or("the agent has no desk")?;
-        if desk.run.is_none() {
-            let problem = self.hive.office().member(&id).map(|member| member.detail.clone()).unwrap_or_default();
-            return self.hive.dismiss(&id).map_err(String::from).and(Err(problem));
+        if let Some(problem) = agent.worktree.then(|| self.lack_of_disk()).flatten() {
+            return Err(problem);
         }
-        (desk.waiting, desk.is_on_trial) = (vec![asker], true);
-        self.timers.set(Timer::Survived(id), Duration::from_millis(trial));
+        let id = agent.id.clone();
+        self.hive.hire(agent)?;
+        self.seat_for(&id, env, Some(asker));
         Ok(())
     }
 
@@ -150,7 +158,11 @@ impl Runtime {
 
     pub(super) fn restart(&mut self, agent: &AgentId, env: Environment, asker: Asker) -> Result<(), String> {
         let member = self.hive.office().find(agent.as_str())?.clone();
-        self.program_of(&member.agent, &env)?;
+        // A worktree that is gone is made again.
+        self.program_of(
+            &Agent { cwd: member.agent.repository.clone().unwrap_or(member.agent.cwd.clone()), ..member.agent },
+            &env,
+        )?;
         self.confirm_hire(agent);
         let desk = self.desks.get_mut(agent).ok_or("the agent has no desk")?;
         crash::keep_environment(self.hive.layout(), Some(agent), &env);
@@ -175,20 +187,66 @@ impl Runtime {
         self.end_run(agent, false);
     }
 
+    /// A hand edit has moved its folder, or has given it a worktree or taken that away.
+    pub(super) fn follow_folder(&mut self, agent: &Agent) {
+        self.sync_trees();
+        if self.run_of(&agent.id).is_some_and(|run| run.cwd != agent.cwd) {
+            self.end_run(&agent.id, true);
+        }
+    }
+
+    /// Claude Code reads the answer to a dialog about the project only as it starts. So when the human has answered one
+    /// agent, those that show such a dialog start again, and ask only what is still open.
+    pub(super) fn restart_those_who_ask_the_same(&mut self, answered: &AgentId) {
+        let checkout = |id| {
+            let agent = &self.hive.office().member(id)?.agent;
+            Some(agent.repository.as_deref().or(locate::checkout_of(&agent.cwd)).unwrap_or(&agent.cwd))
+        };
+        let asks = |desk: &Desk| {
+            desk.run.as_ref().is_some_and(|run| !run.session.is_hooked())
+                && dialog::is_about_project(&desk.screen.text())
+        };
+        let same =
+            self.desks.iter().filter(|(id, desk)| *id != answered && checkout(id) == checkout(answered) && asks(desk));
+        same.map(|(id, _)| id.clone()).collect::<Vec<_>>().iter().for_each(|id| self.end_run(id, true));
+    }
+
     pub(super) fn launch(&mut self, id: &AgentId) {
+        if self.closing.is_none() && self.run_of(id).is_none() && self.await_tree(id) {
+            self.set_status(id, Status::Starting, "its worktree is being prepared".to_owned());
+        } else {
+            self.start_process(id);
+        }
+    }
+
+    pub(super) fn start_process(&mut self, id: &AgentId) {
         let Some(agent) = self.hive.office().member(id).map(|member| member.agent.clone()) else { return };
-        if self.closing.is_some() || self.run_of(id).is_some() {
+        if self.closing.is_some() || self.desks.get(id).is_none_or(|desk| desk.run.is_some() || desk.ending.is_some()) {
             return;
         }
         match self.spawn(&agent) {
             Ok(run) => {
                 self.hive.emit(Change::Process { agent: id.clone(), pid: Some(run.process.pid) });
-                self.desks.get_mut(id).map(|desk| desk.run.insert(run));
+                if self.desks.get_mut(id).is_some_and(|desk| desk.run.replace(run).is_none() && desk.is_on_trial) {
+                    let trial = if agent.provider == Provider::Custom { 150 } else { 5000 };
+                    self.timers.set(Timer::Survived(id.clone()), Duration::from_millis(trial));
+                }
                 self.timers.set(Timer::HooksDue(id.clone()), HOOKS_DUE);
             }
-            Err(problem) => self.give_up(id, problem, ""),
+            Err(problem) => self.fail_to_start(id, problem),
         }
         self.review(id);
+    }
+
+    /// A hire that is on trial is undone.
+    pub(super) fn fail_to_start(&mut self, id: &AgentId, problem: String) {
+        let is_on_trial = self.desks.get_mut(id).is_some_and(|desk| std::mem::take(&mut desk.is_on_trial));
+        if is_on_trial {
+            self.answer_waiting(id, &Err(problem.clone()));
+        }
+        if !is_on_trial || self.hive.dismiss(id).is_err() {
+            self.give_up(id, problem, "");
+        }
     }
 
     fn program_of(&self, agent: &Agent, env: &Environment) -> Result<Launch, String> {
@@ -217,10 +275,20 @@ impl Runtime {
         launch.set(var::RELAY, self.endpoint.relay());
         launch.set(var::BIN, &self.program);
 
+        if let Some((tree, repository)) = self.trees.get(id).zip(agent.repository.as_ref()) {
+            launch.env.extend(self.worktree_variables(repository, tree.place));
+        }
+        // Otherwise its `git status` takes the index's lock, which the office or the user may need.
+        launch.set("GIT_OPTIONAL_LOCKS", "0");
+
         let (briefing, mut session_id) = (self.hive.briefing(agent), None);
         if agent.provider == Provider::Claude {
             session_id = fs::read_to_string(self.hive.layout().session(id)).ok().filter(|session| !session.is_empty());
-            let workplace = if agent.role.is_manager() { layout.board() } else { agent.cwd.clone() };
+            let workplace = match agent.repository {
+                _ if agent.role.is_manager() => layout.board(),
+                Some(_) => layout.worktree(id),
+                None => agent.cwd.clone(),
+            };
             let setup = claude::Setup {
                 agent,
                 config_dir: &layout.agent_local(id),
@@ -243,6 +311,7 @@ impl Runtime {
             token,
             process: Process { pid: pty.pid, started: now() },
             provider: agent.provider,
+            cwd: agent.cwd.clone(),
             pty,
             env: launch.env,
             session: Session::new(agent.provider),
@@ -258,6 +327,7 @@ impl Runtime {
             // Only Claude Code takes its briefing at launch. Others get it with their first prompt.
             told: [if agent.provider == Provider::Claude { briefing } else { String::new() }, String::new()],
             session_id,
+            asked_about_project: false,
             last_words: String::new(),
             last_sign: Instant::now(),
             started: Instant::now(),
@@ -294,12 +364,29 @@ impl Runtime {
     pub(super) fn conclude(&mut self, agent: &AgentId) {
         let desk = self.desks.get_mut(agent).filter(|desk| desk.run.is_none());
         let Some(ending) = desk.and_then(|desk| desk.ending.take_if(|ending| ending.is_reaped)) else { return };
-        self.answer_waiting(agent, &Ok(Answer::Done));
         if ending.then_launch || self.hive.office().member(agent).is_some() {
+            self.answer_waiting(agent, &Ok(Answer::Done));
             self.launch(agent);
         } else {
+            self.desks.entry(agent.clone()).and_modify(|desk| desk.is_vacated = true);
+            self.trees
+                .entry(agent.clone())
+                .and_modify(|tree| (tree.is_awaited, tree.has_failed, tree.is_unswept) = (false, false, true));
+            self.tend_tree(agent);
+        }
+    }
+
+    /// Ends a dismissal, once the office has nothing more to commit for the agent.
+    pub(super) fn see_out(&mut self, agent: &AgentId) {
+        let is_busy = self.trees.get(agent).is_some_and(|tree| tree.job.is_some());
+        if let Some(desk) = self.desks.get_mut(agent).filter(|desk| desk.is_vacated && !is_busy) {
+            desk.is_vacated = false;
+            self.answer_waiting(agent, &Ok(Answer::Done));
             self.watcher.remove(agent);
-            self.desks.remove(agent);
+            // It may have been taken back meanwhile.
+            if let Some(desk) = self.desks.remove(agent) {
+                self.seat(agent, desk.env.clone());
+            }
         }
     }
 

@@ -8,8 +8,8 @@ use crate::{
     guard::budget,
     hive::now,
     model::{
-        AgentId, Amount, Change, Charge, Decision, Gauges, Matter, Meter, Party, Source, TaskStatus, Timestamp, Tokens,
-        text,
+        AgentId, Amount, Change, Charge, Decision, Gauges, Matter, Meter, Party, Source, Stage, Timestamp, Tokens,
+        WorkCard, text,
     },
 };
 
@@ -153,13 +153,13 @@ impl Runtime {
         source: Source,
         is_priced: bool,
     ) -> Option<()> {
-        let tasks = self
-            .hive
-            .office()
-            .tasks
-            .iter()
-            .filter(|it| it.status == TaskStatus::Doing && it.assignee.as_ref() == Some(id));
-        let task = tasks.min_by_key(|it| (std::cmp::Reverse(it.priority), it.id)).map(|it| it.id);
+        let tasks = &self.hive.office().tasks;
+        let in_hand =
+            tasks.iter().filter(|it| it.hands() == Some(id)).min_by_key(|it| (std::cmp::Reverse(it.priority), it.id));
+        // The end of the turn in which it handed its work in is that task's too.
+        let is_just_in =
+            |work: &WorkCard| work.author == *id && matches!(work.stage, Stage::Committing | Stage::Checking);
+        let task = in_hand.or_else(|| tasks.iter().find(|it| it.work.as_ref().is_some_and(is_just_in))).map(|it| it.id);
         let run = self.run_of(id)?;
         let (meter, counted) = (&mut run.counting.meter, tokens.counted());
         let before = meter.charged();

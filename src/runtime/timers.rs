@@ -27,6 +27,8 @@ pub enum Timer {
     Beat(AgentId),
     /// Try again what the disk refused.
     Retry,
+    /// Work in worktrees waits for the disk, or for the ledger to be mended.
+    Work,
     /// Let the machine sleep.
     Doze,
     /// The time to save notes before a stop is up.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{
     Runtime, Signal,
-    processes::{Desk, HOOKS_DUE},
+    processes::{Desk, HOOKS_DUE, Run},
     timers::Timer,
 };
 use crate::{
@@ -75,6 +75,12 @@ impl Runtime {
 
     /// Rings if it may. Otherwise returns the reason for the human, if there is one.
     fn wake(&mut self, id: &AgentId) -> Option<&'static str> {
+        let is_due = |run: &mut Run| {
+            run.session.is_hooked() && matches!(run.courier.plan(&run.session, Instant::now()), Plan::Ring)
+        };
+        if self.run_of(id).is_some_and(is_due) && self.is_tree_busy(id) {
+            return Some("the office is at work in its worktree");
+        }
         let desk = self.desks.get_mut(id)?;
         let Some(run) = &mut desk.run else { return Some("it is not running") };
         let now = Instant::now();
@@ -152,7 +158,9 @@ impl Runtime {
         run.last_sign = Instant::now();
         let was_asking = run.session.is_asking();
         if run.session.depends_on_screen() {
-            run.session.look(&screen.text());
+            let screen = screen.text();
+            run.session.look(&screen);
+            run.asked_about_project |= !run.session.is_hooked() && dialog::is_about_project(&screen);
         }
         match (was_asking, run.session.is_asking()) {
             (true, false) if !run.session.is_hooked() => self.timers.set(Timer::HooksDue(id.clone()), HOOKS_DUE),
@@ -180,6 +188,10 @@ impl Runtime {
 
     pub(super) fn on_turn_over(&mut self, id: &AgentId) {
         self.expect_usage(id);
+        // One that waits for an answer is not finished.
+        if self.hive.office().obligations.iter().all(|it| it.asker.agent() != Some(id)) {
+            self.sweep(id);
+        }
         let Some(words) = self.last_words_if_idle(id) else { return };
         self.hive.pass_on_last_words(id, &words);
         self.chase_later(id, Duration::ZERO);

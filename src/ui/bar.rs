@@ -37,6 +37,10 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, view: &mut View) {
         if office.human_unread > 0 && ui.button(format!("✉ {} for you", office.human_unread)).clicked() {
             (*shared.selected, *tab) = (None, Tab::Inbox);
         }
+        let finished = office.reviews().filter(|(_, work)| work.stage.needs_human()).count();
+        if finished > 0 && ui.add(widgets::primary(&format!("{finished} to review"))).clicked() {
+            (*shared.selected, *tab) = (None, Tab::Review);
+        }
         let waiting = office.members.iter().filter(|member| member.status == Status::NeedsYou);
         if let Some(longest) = waiting.min_by_key(|member| member.since)
             && ui.add(widgets::primary(&format!("{} needs you", longest.agent.name))).clicked()

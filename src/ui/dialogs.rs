@@ -48,7 +48,9 @@ fn modal(ui: &Ui, content: impl FnOnce(&mut Ui) -> bool) -> bool {
 
 fn dismiss(ui: &mut Ui, shared: &mut Shared, agent: &AgentId) -> bool {
     ui.heading(format!("Dismiss {}?", shared.office.agent_name(agent)));
-    ui.label("Its program ends and its open tasks return to the pool. Its memory, its mail and its changes to the project stay.");
+    ui.label(
+        "Its program ends and its open tasks return to the pool. Its memory and mail stay, and so does all its work.",
+    );
     let (confirmed, cancelled) =
         ui.horizontal(|ui| (ui.add(primary("Dismiss")).clicked(), ui.button("Cancel").clicked())).inner;
     if confirmed {

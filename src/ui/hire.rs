@@ -17,6 +17,7 @@ pub struct Form {
     model: String,
     command: String,
     cwd: String,
+    shares_folder: bool,
     was_shown: bool,
     pending: Option<Ticket>,
     problem: Option<String>,
@@ -86,6 +87,9 @@ impl Form {
             field(ui, "Model", &mut self.model, "optional: Claude Code's default");
         }
         field(ui, "Folder", &mut self.cwd, "optional: the project");
+        ui.label("");
+        ui.checkbox(&mut self.shares_folder, "Edit the folder itself, with no worktree");
+        ui.end_row();
     }
 
     fn hire(&self) -> Result<Hire, &'static str> {
@@ -105,6 +109,7 @@ impl Form {
             model,
             cwd: given(&self.cwd).map(Into::into),
             command,
+            no_worktree: self.shares_folder,
         })
     }
 }

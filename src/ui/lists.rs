@@ -3,7 +3,7 @@
 use bevy_egui::egui::{RichText, ScrollArea, Ui};
 
 use super::{
-    Shared, agent, mail, theme,
+    Shared, agent, mail, review, theme,
     widgets::{self, faint, one_line, strong},
 };
 use crate::model::{TaskCard, TaskStatus, word_enum};
@@ -14,6 +14,7 @@ word_enum! {
         #[default]
         Team = "Team",
         Inbox = "Inbox",
+        Review = "Review",
         Mail = "Mail",
         Tasks = "Tasks",
         Board = "Board",
@@ -24,9 +25,10 @@ word_enum! {
 /// Of the cards in long lists, of which only those in view are laid out.
 pub const ROW_HEIGHT: f32 = 50.0;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, reader: &mut mail::Reader) {
+pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, reader: &mut mail::Reader, reviews: &mut review::Reviews) {
     ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 6.0;
         for &choice in Tab::ALL {
             let mark = if choice == Tab::Inbox && shared.office.human_unread > 0 { " ●" } else { "" };
             if ui.selectable_value(tab, choice, format!("{choice}{mark}")).clicked() {
@@ -41,6 +43,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, reader: &mut mail::
         Tab::Inbox | Tab::Mail if reader.is_open() => reader.letter(ui, shared),
         Tab::Inbox => reader.inbox(ui, shared, scroll),
         Tab::Mail => reader.traffic(ui, shared, scroll),
+        Tab::Review => reviews.list(ui, shared, scroll),
         Tab::Tasks => tasks(ui, shared, scroll),
         Tab::Board => drop(scroll.show(ui, |ui| reader.board(ui, shared))),
         Tab::Feed => feed(ui, shared, scroll),
@@ -77,7 +80,7 @@ fn tasks(ui: &mut Ui, shared: &Shared, scroll: ScrollArea) {
             let card = cards[index];
             let colour = match card.status {
                 _ if card.is_blocked() => theme::CALM,
-                TaskStatus::Doing => theme::GOOD,
+                TaskStatus::Doing | TaskStatus::Review => theme::GOOD,
                 TaskStatus::Todo => theme::HONEY,
                 TaskStatus::Done | TaskStatus::Cancelled => theme::FAINT,
             };

@@ -6,12 +6,12 @@ use bevy_egui::egui::{RichText, ScrollArea, Ui};
 
 use super::{
     Shared, compose, lists,
-    session::Session,
+    query::Fetched,
     theme,
     widgets::{self, faint, one_line, strong},
 };
 use crate::{
-    model::{Answer, Command, Draft, Envelope, Letter, MailState, MessageId, Party, Tag, Ticket, text},
+    model::{Answer, Command, Draft, Envelope, Letter, MailState, MessageId, Party, Tag, text},
     sim::art::Icon,
 };
 
@@ -28,30 +28,6 @@ pub struct Reader {
     /// By the message answered, so that a draft never goes to another.
     replies: HashMap<MessageId, compose::Editor>,
     marked_read: Option<MessageId>,
-}
-
-/// The answer to a query, asked again whenever its `key` changes.
-struct Fetched<K> {
-    key: Option<K>,
-    pending: Option<Ticket>,
-    answer: Option<Result<Answer, String>>,
-}
-
-impl<K> Default for Fetched<K> {
-    fn default() -> Self {
-        Self { key: None, pending: None, answer: None }
-    }
-}
-
-impl<K: PartialEq> Fetched<K> {
-    /// Shows a failure itself.
-    fn get(&mut self, ui: &mut Ui, session: &mut Session, key: K, query: Command) -> Option<&Answer> {
-        self.answer = session.outcome(&mut self.pending).or(self.answer.take());
-        if self.pending.is_none() && self.key.as_ref() != Some(&key) {
-            (self.pending, self.key) = (session.ask(query), Some(key));
-        }
-        self.answer.as_ref()?.as_ref().inspect_err(|problem| widgets::problem(ui, problem)).ok()
-    }
 }
 
 impl Reader {

@@ -12,6 +12,8 @@ mod keyboard;
 mod limits;
 mod lists;
 mod mail;
+mod query;
+mod review;
 mod session;
 mod terminal;
 mod theme;
@@ -111,6 +113,7 @@ struct Panels {
     dialog: Option<dialogs::Dialog>,
     compose: compose::Drafts,
     mail: mail::Reader,
+    reviews: review::Reviews,
     terminal: terminal::Terminal,
     approval: approvals::Card,
     /// The limits have been offered in this window.
@@ -141,7 +144,7 @@ fn draw(
     let [icons, portraits] =
         [&art.icons, &art.portraits].map(|it| contexts.add_image(EguiTextureHandle::Weak(it.image.id())));
     let ctx = contexts.ctx_mut()?;
-    let Panels { tab, dialog, compose, mail, terminal, approval, has_asked, fonts } = &mut *panels;
+    let Panels { tab, dialog, compose, mail, reviews, terminal, approval, has_asked, fonts } = &mut *panels;
     let Some(fonts) = fonts else {
         // New fonts can be used from the next pass.
         *fonts = Some(fonts::install(ctx));
@@ -161,18 +164,22 @@ fn draw(
     let ui = &mut egui::Ui::new(ctx.clone(), "window".into(), root);
     egui::Panel::top("bar").exact_size(48.0).frame(theme::bar()).show(ui, |ui| bar::show(ui, shared, tab, &mut view));
     let usual_size = ui.available_size() - egui::vec2(SIDE_WIDTH, 0.0);
-    let side = match member {
-        Some(_) => egui::Panel::right("agent")
+    let is_reviewing = member.is_none() && *tab == lists::Tab::Review && reviews.open.is_some();
+    let side = match member.is_some() || is_reviewing {
+        true => egui::Panel::right("agent")
             .default_size(TERMINAL_WIDTH)
             .size_range(SIDE_WIDTH..=ui.available_width() - 120.0),
-        None => egui::Panel::right("lists").exact_size(SIDE_WIDTH).resizable(false),
+        false => egui::Panel::right("lists").exact_size(SIDE_WIDTH).resizable(false),
     };
     side.frame(theme::side()).show(ui, |ui| {
+        if is_reviewing {
+            return reviews.task(ui, shared);
+        }
         let foot = egui::Panel::bottom("compose").frame(egui::Frame::NONE).resizable(false).show_separator_line(false);
         foot.show(ui, |ui| compose.show(ui, shared, member));
         match member {
             Some(member) => agent::show(ui, shared, member, terminal),
-            None => lists::show(ui, shared, tab, mail),
+            None => lists::show(ui, shared, tab, mail, reviews),
         }
     });
     approval.show(ui, shared, ui.available_rect_before_wrap());

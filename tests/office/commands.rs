@@ -19,7 +19,7 @@ fn the_demo_says_that_it_has_no_display_and_builds_something() {
         "scripted",
         "Marlow → Ada [request] Task t1",
         "Marlow → human [done]",
-        "built 1 converter",
+        "built and landed 1 converter",
     ] {
         assert_has(&output, line);
     }

@@ -4,12 +4,14 @@
 
 mod claude;
 mod claude_control;
+mod claude_landing;
 mod commands;
 mod control;
 mod durability;
 #[cfg(feature = "gui")]
 mod floor;
 mod import;
+mod landing;
 mod launching;
 mod mail;
 mod support;
@@ -17,3 +19,4 @@ mod tools;
 mod turns;
 #[cfg(feature = "gui")]
 mod window;
+mod worktrees;

@@ -16,7 +16,11 @@ use serde_json::{Value, json};
 use super::script::Script;
 use crate::{model::text, net::relay::var};
 
+/// Set where nobody watches the floor, and so nobody needs time to walk.
+pub const HURRY: &str = "SCRIPTED_AGENT_HURRIES";
+
 /// A message as it was handed over in a hook's reply.
+#[derive(Clone)]
 pub struct Mail {
     pub id: String,
     pub from: String,
@@ -69,7 +73,7 @@ pub fn run() -> Result<()> {
                     mail.from,
                     text::line(mail.text.lines().next().unwrap_or_default(), 120)
                 );
-                pause(900);
+                pause(if mail.act == "request" { 900 } else { 200 });
                 words = script.handle(&mut actor, &mail)?;
             }
             println!("● {words}");
@@ -83,12 +87,13 @@ pub fn run() -> Result<()> {
 
 /// About this long, so that the team does not move in step.
 fn pause(ms: u64) {
+    let ms = if env::var_os(HURRY).is_some() { ms / 6 } else { ms };
     thread::sleep(Duration::from_millis(fastrand::u64(ms * 3 / 4..=ms * 5 / 4)));
 }
 
 impl Actor {
     pub fn read(&mut self, path: &str) -> Result<String> {
-        self.tool("Read", path, json!({"file_path": path}), 5000, |_| Ok(fs::read_to_string(path)?))
+        self.tool("Read", path, json!({"file_path": path}), 4000, |_| Ok(fs::read_to_string(path)?))
     }
 
     pub fn write(&mut self, path: &Path, content: &str) -> Result<()> {
@@ -100,7 +105,7 @@ impl Actor {
     }
 
     pub fn shell(&mut self, command: &str) -> Result<String> {
-        self.tool("Bash", command, json!({"command": command}), 6000, |_| {
+        self.tool("Bash", command, json!({"command": command}), 4500, |_| {
             let output = Command::new("sh").args(["-c", command]).output()?;
             ensure!(output.status.success(), "{command} failed: {}", String::from_utf8_lossy(&output.stderr));
             Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())

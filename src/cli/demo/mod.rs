@@ -1,10 +1,10 @@
 //! `demo`: a real office in a scratch project, staffed by scripted agents.
 
 pub mod actor;
+mod project;
 mod script;
 
 use std::{
-    fs,
     path::Path,
     thread,
     time::{Duration, Instant},
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     agents::launch::own_environment,
     hive::Layout,
-    model::{Act, Change, Command, Draft, Hire, Party, Recruit, Update},
+    model::{Act, Change, Command, Draft, Hire, Party, Recruit, Stage, TaskCard, TaskStatus, Update},
     runtime::{self, Options},
 };
 
@@ -30,8 +30,11 @@ const NAMES: &[&str] = &[
     "Ada", "Bo", "Cleo", "Dara", "Emil", "Fen", "Gita", "Hugo", "Ines", "Jun", "Kofi", "Lena", "Mika", "Noor", "Otis",
     "Pia", "Quin", "Rafa", "Suki", "Tove", "Uma", "Vik", "Wren", "Yara", "Zed",
 ];
-/// In the order of hiring. Everyone after these is a builder.
-const ROLES: &[&str] = &["builder", "reviewer", "builder", "researcher", "writer"];
+/// In the order of hiring, and then again from the top.
+const ROLES: &[&str] =
+    &["builder", "reviewer", "builder", "researcher", "writer", "builder", "builder", "reviewer", "builder"];
+/// In the window, the time that the user gets to review and land a job's work before the demo does.
+const TO_REVIEW: Duration = Duration::from_secs(30);
 const BETWEEN_JOBS: Duration = Duration::from_secs(6);
 
 pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
@@ -44,7 +47,7 @@ pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
     );
     let place = Place { project: layout.local().join("project"), layout };
     place.layout.create_local()?;
-    create_project(&place.project)?;
+    project::create(&place.project)?;
 
     let no_window = if args.headless { Some("") } else { lifecycle::why_no_window() };
     if let Some(reason) = no_window.filter(|reason| !reason.is_empty()) {
@@ -65,6 +68,7 @@ pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
         .name("office".into())
         .spawn(move || runtime::run(&options, || ready.send(()).unwrap_or(())))?;
     let played = is_ready.recv().context("another office is running on that hive").and_then(|()| {
+        project::configure(&place.layout)?;
         let until = args.seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
         let connection = Connection::to_running(&place.layout)?.context("the demo's office closed")?;
         let director = Director { connection, agents: args.agents.into(), until, is_headless: no_window.is_some() };
@@ -81,8 +85,8 @@ pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
     });
     office.join().map_err(|_| anyhow!("the demo's office crashed"))??;
     played?;
-    let built = fs::read_dir(place.project.join("units"))?.count();
-    say!("\nThe team built {}.", crate::model::text::count(built, "converter"));
+    let built = project::converters(&place.project)?.len();
+    say!("\nThe team built and landed {}.", crate::model::text::count(built, "converter"));
     match hive {
         Some(_) => say!(
             "The hive is kept in {}, and the project in {}",
@@ -94,17 +98,7 @@ pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
     Ok(())
 }
 
-fn create_project(project: &Path) -> Result<()> {
-    fs::create_dir_all(project.join("units"))?;
-    fs::write(
-        project.join("README.md"),
-        "# Pocket units\n\nUnit converters in plain shell, one file each in `units/`.\n",
-    )?;
-    git2::Repository::init(project)?;
-    Ok(())
-}
-
-/// Plays the human: hires the team, and gives the manager one job after another.
+/// Plays the human: hires the team, gives the manager one job after another, and lands the work.
 struct Director {
     connection: Connection,
     agents: usize,
@@ -115,26 +109,35 @@ struct Director {
 impl Director {
     fn direct(self) -> Result<()> {
         let Connection { mut link, mut office } = self.connection;
+        let mut env = own_environment();
+        env.0.extend(self.is_headless.then(|| (actor::HURRY.into(), "1".into())));
         for index in office.members.len().saturating_sub(1)..self.agents - 1 {
             let (name, round) = (NAMES[index % NAMES.len()], index / NAMES.len());
             let name = if round == 0 { name.to_owned() } else { format!("{name} {}", round + 1) };
-            let recruit =
-                Recruit { name, role: ROLES.get(index).and_then(|role| role.parse().ok()), capabilities: Vec::new() };
-            link.send(Command::Hire { hire: Hire { recruit, ..Hire::default() }, env: own_environment() });
+            let recruit = Recruit { name, role: ROLES[index % ROLES.len()].parse().ok(), capabilities: Vec::new() };
+            link.send(Command::Hire { hire: Hire { recruit, ..Hire::default() }, env: env.clone() });
         }
         // In the window, the team first gets to walk in.
         let mut next_job =
             Some(Instant::now() + if self.is_headless { Duration::from_millis(300) } else { Duration::from_secs(4) });
+        let (mut landing, mut is_reported) = (None, false);
         while self.until.is_none_or(|until| Instant::now() < until) {
             if next_job.take_if(|at| *at <= Instant::now()).is_some() {
                 let subject = "Demo job: add some unit converters".to_owned();
                 link.send(Command::Send(Draft { to: vec!["manager".into()], subject, ..Draft::default() }));
             }
-            let wake =
-                next_job.into_iter().chain(self.until).min().unwrap_or(Instant::now() + Duration::from_secs(3600));
+            if landing.take_if(|at| *at <= Instant::now()).is_some() {
+                link.send(Command::Land(office.landable().into_iter().map(|task| (task, None)).collect()));
+            }
+            let wake = next_job
+                .into_iter()
+                .chain(landing)
+                .chain(self.until)
+                .min()
+                .unwrap_or(Instant::now() + Duration::from_secs(3600));
             let event = match link.updates.recv_deadline(wake) {
                 Ok(Update::Event(event)) => event,
-                Ok(Update::Reply { result: Err(problem), .. }) => return Err(anyhow!(problem)),
+                Ok(Update::Reply { result: Err(problem), .. }) if self.is_headless => return Err(anyhow!(problem)),
                 Err(error) if error.is_disconnected() => break,
                 _ => continue,
             };
@@ -144,10 +147,18 @@ impl Director {
             if let Some(line) = feed::fold(&mut office, event, format).filter(|_| is_shown) {
                 feed::print(&line, format)?;
             }
-            if is_report && self.is_headless && self.until.is_none() {
-                break;
+            is_reported |= is_report;
+            if is_reported && landing.is_none() && !office.landable().is_empty() {
+                landing = Some(Instant::now() + if self.is_headless { Duration::ZERO } else { TO_REVIEW });
             }
-            next_job = if is_report { Some(Instant::now() + BETWEEN_JOBS) } else { next_job };
+            let has_landed =
+                |card: &TaskCard| card.status == TaskStatus::Cancelled || card.stage().is_none_or(Stage::is_over);
+            if is_reported && office.tasks.iter().all(has_landed) {
+                if self.is_headless && self.until.is_none() {
+                    break;
+                }
+                (next_job, landing, is_reported) = (Some(Instant::now() + BETWEEN_JOBS), None, false);
+            }
         }
         Ok(())
     }

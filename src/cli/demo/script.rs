@@ -1,15 +1,19 @@
-//! What the scripted agents do: a manager plans a set of unit converters, and the others build, check and document it.
+//! What the scripted agents do: a manager plans a set of unit converters, and the others build, review and document it.
+//! In each job one builder gets a factor wrong, and two change the same line.
 
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::actor::{Actor, Mail};
+use super::{
+    actor::{Actor, Mail},
+    project,
+};
 use crate::model::text;
 
 /// A converter's name and its factor.
-const UNITS: &[(&str, u32)] = &[
+pub const UNITS: &[(&str, u32)] = &[
     ("feet-to-inches", 12),
     ("days-to-hours", 24),
     ("stones-to-pounds", 14),
@@ -24,6 +28,9 @@ const UNITS: &[(&str, u32)] = &[
     ("bytes-to-bits", 8),
 ];
 
+const HASTY: &str = " Be quick.";
+const ANNOUNCE: &str = " Announce it in README.md.";
+
 #[derive(Default)]
 pub struct Script {
     /// The manager's: the human's requests, and how many tasks are still out.
@@ -31,26 +38,31 @@ pub struct Script {
     tasks_out: usize,
     planned: usize,
     /// A builder's: briefs that wait for the researcher's answer, with their converters.
-    asked: Vec<(String, String)>,
+    asked: Vec<(Mail, String)>,
 }
 
 impl Script {
     /// Acts on a message, and returns what the agent then says.
     pub fn handle(&mut self, actor: &mut Actor, mail: &Mail) -> Result<String> {
         let subject = mail.text.lines().next().unwrap_or_default();
-        let task = subject.strip_prefix("Task ").and_then(|rest| rest.split_once(": ")).map(|(_, title)| title);
-        match (mail.act.as_str(), task.map(|title| title.split_once(' ').unwrap_or((title, "")))) {
-            ("request", Some(("Build", unit))) if factor(unit).is_some() => self.ask_or_build(actor, mail, unit),
+        let task = subject.split_once(": ").and_then(|(head, title)| Some((head.split_once(" t")?.0, title)));
+        let task = task.filter(|(kind, _)| ["Task", "Returned", "Review"].contains(kind));
+        match (mail.act.as_str(), task.map(|(kind, title)| (kind, title.split_once(' ').unwrap_or((title, ""))))) {
             ("request", Some(("Review", _))) => {
-                let checked = actor.shell("for f in units/*.sh; do sh -n \"$f\" || exit 1; done; ls units | wc -l")?;
-                finish(actor, &mail.id, &format!("All {checked} converters parse"))
+                actor.shell("sh check.sh")?;
+                actor.send(
+                    &json!({"act": "agree", "in_reply_to": mail.id, "subject": "It is small, right and tested"}),
+                )?;
+                Ok("Agreed.".to_owned())
             }
-            ("request", Some(("Document", _))) => {
+            ("request", Some(("Returned", _))) if mail.text.contains("these files conflict") => resolve(actor, mail),
+            ("request", Some(("Returned", ("Build", unit)))) if factor(unit).is_some() => build(actor, mail, unit),
+            ("request", Some((_, ("Build", unit)))) if factor(unit).is_some() => self.ask_or_build(actor, mail, unit),
+            ("request", Some((_, ("Document", _)))) => {
                 actor.read("README.md")?;
-                let mut names: Vec<_> =
-                    fs::read_dir("units")?.flatten().map(|it| format!("- `{}`\n", it.path().display())).collect();
-                names.sort();
-                actor.write(Path::new("UNITS.md"), &format!("# Converters\n\n{}", names.concat()))?;
+                let lines: String =
+                    project::converters(Path::new("."))?.iter().map(|name| format!("- `units/{name}`\n")).collect();
+                actor.write(Path::new("UNITS.md"), &format!("# Converters\n\n{lines}{}", wish(mail, "\n")))?;
                 finish(actor, &mail.id, "UNITS.md lists every converter")
             }
             ("request", Some(_)) => {
@@ -71,7 +83,7 @@ impl Script {
                 let (brief, unit) = self.asked.remove(0);
                 build(actor, &brief, &unit)
             }
-            ("done", _) if self.tasks_out > 0 => {
+            ("done", _) if self.tasks_out > 0 && subject.contains(" is done: ") => {
                 self.tasks_out -= 1;
                 self.report_if_finished(actor)
             }
@@ -80,25 +92,30 @@ impl Script {
     }
 
     fn plan(&mut self, actor: &mut Actor, job: &Mail) -> Result<String> {
-        let mut add = |actor: &mut Actor, title: &str, assignee: &str, after: &[String]| {
-            let line = actor.call("add_task", &json!({"title": title, "assignee": assignee, "depends_on": after}))?;
+        let mut add = |actor: &mut Actor, title: &str, description: &str, assignee: &str, after: &[String]| {
+            let task = json!({"title": title, "description": description, "assignee": assignee, "depends_on": after});
+            let line = actor.call("add_task", &task)?;
             self.tasks_out += 1;
             anyhow::Ok(line.split(' ').next().unwrap_or_default().to_owned())
         };
         let (mut builds, mut board) = (Vec::new(), format!("# Board\n\nGoal: {}\n\n", text::line(&job.text, 200)));
-        for builder in staff(actor, "builder")? {
+        // A demo whose hive was kept goes on where it left off.
+        self.planned = self.planned.max(project::converters(Path::new("."))?.len());
+        for (index, builder) in staff(actor, "builder")?.into_iter().enumerate() {
             let (name, _) = UNITS[self.planned % UNITS.len()];
             let round = self.planned / UNITS.len();
             let unit = if round == 0 { name.to_owned() } else { format!("{name}-{round}") };
             self.planned += 1;
-            builds.push(add(actor, &format!("Build {unit}"), &builder, &[])?);
+            let description = format!("Write units/{unit}.sh.{}", ["", HASTY, ""][index.min(2)]);
+            let description = description + if index < 2 { ANNOUNCE } else { "" };
+            builds.push(add(actor, &format!("Build {unit}"), &description, &builder, &[])?);
             board += &format!("- {builder} builds {unit}.\n");
         }
-        for (role, title) in [("reviewer", "Review the new converters"), ("writer", "Document the new converters")] {
-            if let Some(agent) = staff(actor, role)?.first() {
-                add(actor, title, agent, &builds)?;
-                board += &format!("- Then {agent}: {title}.\n");
-            }
+        // The second conflicts with the first, which is to show when they land and not before.
+        let documented: Vec<_> = builds.iter().take(1).chain(builds.iter().skip(2)).cloned().collect();
+        if let Some(writer) = staff(actor, "writer")?.first() {
+            add(actor, "Document the new converters", "List them in UNITS.md.", writer, &documented)?;
+            board += &format!("- Then {writer} documents them.\n");
         }
         actor.write(&actor.hive.join("board.md"), &board)?;
         self.jobs.push(job.id.clone());
@@ -110,7 +127,7 @@ impl Script {
             return Ok(format!("Waiting for {}.", text::count(self.tasks_out, "task")));
         }
         for job in std::mem::take(&mut self.jobs) {
-            let body = format!("units/ now holds {}.", text::count(fs::read_dir("units")?.count(), "converter"));
+            let body = "Each has passed the check and the review. They wait for you to land them.";
             actor.send(
                 &json!({"act": "done", "in_reply_to": job, "subject": "The converters are finished", "body": body}),
             )?;
@@ -122,10 +139,10 @@ impl Script {
     fn ask_or_build(&mut self, actor: &mut Actor, brief: &Mail, unit: &str) -> Result<String> {
         let is_doubtful = UNITS.iter().step_by(2).any(|(name, _)| *name == unit);
         let Some(researcher) = staff(actor, "researcher")?.pop().filter(|_| is_doubtful) else {
-            return build(actor, &brief.id, unit);
+            return build(actor, brief, unit);
         };
         actor.send(&json!({"to": researcher, "act": "query", "subject": format!("Which factor does {unit} need?")}))?;
-        self.asked.push((brief.id.clone(), unit.to_owned()));
+        self.asked.push((brief.clone(), unit.to_owned()));
         Ok(format!("Waiting for {researcher}."))
     }
 }
@@ -135,11 +152,32 @@ fn factor(unit: &str) -> Option<u32> {
     UNITS.iter().find(|(known, _)| *known == name).map(|(_, factor)| *factor)
 }
 
-fn build(actor: &mut Actor, brief: &str, unit: &str) -> Result<String> {
+fn build(actor: &mut Actor, brief: &Mail, unit: &str) -> Result<String> {
     let (path, factor) = (format!("units/{unit}.sh"), factor(unit).context("no such unit")?);
-    actor.write(Path::new(&path), &format!("#!/bin/sh\necho $(($1 * {factor}))\n"))?;
+    let slip = u32::from(brief.text.contains(HASTY) && brief.text.starts_with("Task"));
+    actor.write(Path::new(&path), &format!("#!/bin/sh\n{}echo $(($1 * {}))\n", wish(brief, "# "), factor + slip))?;
+    if brief.text.contains(ANNOUNCE) {
+        announce(actor, &[unit])?;
+    }
     let output = actor.shell(&format!("sh {path} 2"))?;
-    finish(actor, brief, &format!("{path} turns 2 into {output}"))
+    finish(actor, &brief.id, &format!("{path} turns 2 into {output}"))
+}
+
+/// What the human asked for in sending the work back, as a line of the file.
+fn wish(brief: &Mail, prefix: &str) -> String {
+    let wish = brief.text.lines().find_map(|line| line.strip_prefix("The human sent it back: "));
+    wish.map(|wish| format!("{prefix}As asked: {wish}\n")).unwrap_or_default()
+}
+
+fn announce(actor: &mut Actor, units: &[&str]) -> Result<()> {
+    actor.write(Path::new("README.md"), &format!("{}Newest: {}\n", project::README, units.join(", ")))
+}
+
+/// Keeps both sides of the line that two builders changed.
+fn resolve(actor: &mut Actor, brief: &Mail) -> Result<String> {
+    let marked = actor.read("README.md")?;
+    announce(actor, &marked.lines().filter_map(|line| line.strip_prefix("Newest: ")).collect::<Vec<_>>())?;
+    finish(actor, &brief.id, "README.md now announces both converters")
 }
 
 fn finish(actor: &mut Actor, brief: &str, result: &str) -> Result<String> {

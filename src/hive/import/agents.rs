@@ -93,6 +93,8 @@ impl Import {
             dismissed_at: (!is_present).then(now),
             extra: Extra::from_iter([("imported".to_owned(), entry.clone())]),
             seat: None,
+            worktree: false,
+            repository: None,
             id,
             name,
             role,

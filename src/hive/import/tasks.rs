@@ -97,6 +97,7 @@ impl Import {
             result: Some(text_of(&card["result"])).filter(|result| !result.is_empty()),
             owner: manager.map_or(Party::Human, |manager| (&manager.id).into()),
             brief: None,
+            work: None,
             history: vec![TaskStep { at, by: Party::Office, what: "added in Munder Difflin".to_owned(), order: None }],
             extra: Extra::from_iter([("imported".to_owned(), rest.into())]),
         }

@@ -1,6 +1,7 @@
 //! A scratch office with an empty environment and its own HOME. The benchmarks use it too.
 
 pub mod api;
+pub mod project;
 pub mod puppet;
 pub mod tools;
 

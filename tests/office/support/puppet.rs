@@ -14,7 +14,7 @@ const BODY: &str = r#"cd "$HIVEFLOOR_AGENT_DIR"; : >> typed; env > env.tmp; mv e
 while printf '> ' && read -r line; do printf '%s\n' "$line" >> typed; done"#;
 
 pub struct Puppet<'a> {
-    office: &'a Office,
+    pub(super) office: &'a Office,
     pub id: String,
     pub env: HashMap<String, String>,
 }

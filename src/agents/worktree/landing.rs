@@ -1,0 +1,210 @@
+//! The jobs in the office's own worktrees, which hold nobody's work: checking a branch, merging it, and landing that.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Position, Result, Worktree, at,
+    git::{args, line},
+    process::Keep,
+};
+use crate::model::{Branch, Check, CommitId, DiffSize, Work, text};
+
+const DIFF_BYTES: usize = 2 << 20;
+/// How long a stop or a start lets git finish with the user's checkout.
+const LANDING_PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Examined {
+    pub base: CommitId,
+    pub head: CommitId,
+    pub size: DiffSize,
+    /// Why the branch cannot be taken as it is. The check is then not run.
+    pub flaw: Option<String>,
+    pub check: Option<Check>,
+}
+
+pub enum Trial {
+    /// The branch that it lands on has it already.
+    Held {
+        onto: Branch,
+        head: CommitId,
+    },
+    Flawed(String),
+    Conflicts {
+        onto: Branch,
+        tip: CommitId,
+    },
+    /// `commit` is `tip` with the work merged in.
+    Merged {
+        onto: Branch,
+        tip: CommitId,
+        head: CommitId,
+        commit: CommitId,
+        check: Option<Check>,
+    },
+}
+
+impl Worktree {
+    /// Checks the branch's tip, and writes its diff to `diff_file`.
+    pub async fn examine(&self, work: &Work, diff_file: &Path) -> Result<Examined> {
+        let (git, head) = (&self.checkout, self.head_of(work).await?);
+        let tip = git.tip(work.commits.onto.as_ref()).await?.commit;
+        let shared: CommitId = line(&git.run(args!["merge-base", head.as_str(), tip.as_str()]).await?).try_into()?;
+        // Once the branch has been brought up to date, what it took in is not its own.
+        let base = match &work.commits.base {
+            Some(base) if git.holds(base.as_str(), &shared).await? => base.clone(),
+            _ => shared,
+        };
+        let diff = |format: &str| {
+            args!["-c", "core.quotePath=false", "diff-tree", "-r", "-M", format, base.as_str(), head.as_str()]
+        };
+        let mut size = DiffSize::default();
+        for counts in line(&git.run(diff("--numstat")).await?).lines() {
+            let mut counts = counts.split('\t').map(|count| count.parse().unwrap_or(0));
+            size = DiffSize {
+                files: size.files + 1,
+                added: size.added + counts.next().unwrap_or(0),
+                removed: size.removed + counts.next().unwrap_or(0),
+            };
+        }
+        let patch = git.run_with(diff("--patch"), None, Keep::Start(DIFF_BYTES)).await?;
+        let rest = format!("\n@@ The diff is cut here. `git diff {base} {head}` has all of it.\n");
+        let patch = String::from_utf8_lossy(&patch) + if patch.len() == DIFF_BYTES { &*rest } else { "" };
+        fs::create_dir_all(diff_file.parent().unwrap_or(diff_file))
+            .and_then(|()| fs::write(diff_file, &*patch))
+            .map_err(at(diff_file))?;
+
+        let flaw = self.flaw(work, &head).await?;
+        let is_due = size.files > 0 && flaw.is_none() && self.has_check();
+        let check = if is_due { self.reset(&head).await.map(|()| self.check())?.await? } else { None };
+        Ok(Examined { base, head, size, flaw, check })
+    }
+
+    /// Merges the work with the newest commit of the branch that it lands on, and checks the result.
+    pub async fn try_landing(&self, work: &Work, title: &str) -> Result<Trial> {
+        let head = match &work.commits.head {
+            Some(head) => head.clone(),
+            None => self.head_of(work).await?,
+        };
+        let Position { commit: tip, branch: Some(onto) } = self.checkout.tip(work.commits.onto.as_ref()).await? else {
+            return Err("Your checkout is on no branch. Switch to the one that the work is to land on.".to_owned());
+        };
+        if self.checkout.holds(tip.as_str(), &head).await? {
+            return Ok(Trial::Held { onto, head });
+        }
+        if let Some(flaw) = self.flaw(work, &head).await? {
+            return Ok(Trial::Flawed(flaw));
+        }
+        if !self.has_check() && self.checkout.holds(head.as_str(), &tip).await? {
+            return Ok(Trial::Merged { onto, tip, commit: head.clone(), head, check: None });
+        }
+        self.reset(&tip).await?;
+        // The user's hooks may lie among them.
+        self.copy_settings().await?;
+        if self.merge(&head, &format!("Merge branch '{}'\n\n{title}", work.branch)).await?.is_some() {
+            return Ok(Trial::Conflicts { onto, tip });
+        }
+        let commit = self.git.position().await?.commit;
+        let check = if self.has_check() { self.check().await? } else { None };
+        Ok(Trial::Merged { onto, tip, head, commit, check })
+    }
+
+    /// Moves `onto` forward from `tip` to `commit`, and the user's files with it if that is the branch they have.
+    /// Tells whether it did; it does not if the branch has moved meanwhile.
+    pub async fn land(
+        &self,
+        work: &Work,
+        onto: &Branch,
+        tip: &CommitId,
+        commit: &CommitId,
+        lock: &Path,
+    ) -> Result<bool> {
+        let git = &self.checkout;
+        let turn = git.queue.lock().await;
+        if git.resolve(&onto.reference()).await?.as_ref() != Some(tip) {
+            return Ok(false);
+        }
+        let forward = if git.position().await?.branch.as_ref() == Some(onto) {
+            // Left to its defaults or the user's settings, git would overwrite ignored files, or stash changes.
+            args![
+                "merge",
+                "--quiet",
+                "--ff-only",
+                "--no-squash",
+                "--no-autostash",
+                "--no-overwrite-ignore",
+                commit.as_str()
+            ]
+        } else {
+            // This moves a branch only forward, and not at all if some worktree has it.
+            let flags = args!["fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules", "."];
+            [flags, args![format!("{commit}:{}", onto.reference())]].concat()
+        };
+        // Git holds the lock as its input, and so still holds it if the office dies.
+        let held = File::create(lock).and_then(|_| File::open(lock)).and_then(|file| file.lock_shared().map(|()| file));
+        let landed = git.run_with(forward, Some(&held.map_err(at(lock))?), Keep::End).await;
+        drop(turn);
+        // A hook that fails or overruns after the merge does not undo it.
+        if let Err(failure) = landed
+            && !git.holds(&onto.reference(), commit).await?
+        {
+            return Err(format!("Nothing in your checkout was changed. {failure}"));
+        }
+        self.delete_if_merged(&work.branch).await;
+        Ok(true)
+    }
+
+    async fn head_of(&self, work: &Work) -> Result<CommitId> {
+        self.checkout.resolve(&work.branch.reference()).await?.ok_or(format!("The branch {} is gone.", work.branch))
+    }
+
+    async fn flaw(&self, work: &Work, head: &CommitId) -> Result<Option<String>> {
+        let conflicted = work.findings.conflict.as_ref().map_or(&[][..], |conflict| &conflict.files);
+        Ok(match self.marked(conflicted, Some(head)).await?.as_slice() {
+            [] if self.is_unfinished(head).await? => {
+                Some("The project's commit hooks refused its last changes.".to_owned())
+            }
+            [] => None,
+            marked => Some(format!("Conflict markers are still in {}.", text::list(marked))),
+        })
+    }
+
+    fn has_check(&self) -> bool {
+        !self.rules.check.command.trim().is_empty()
+    }
+
+    /// Ignored files stay, since they are what makes the next build quick.
+    async fn reset(&self, commit: &CommitId) -> Result<()> {
+        if self.register().await.is_err() {
+            let _ = fs::remove_dir_all(self.path());
+            self.register().await?;
+        }
+        self.withdraw_supplies().await?;
+        self.force(commit).await?;
+        self.git.run(args!["clean", "--quiet", "-ffd"]).await.map(drop)
+    }
+
+    /// A set-up that fails is a check that fails.
+    async fn check(&self) -> Result<Option<Check>> {
+        let check = match self.supply(&BTreeSet::new()).await? {
+            None => self.git.runner.run_script(&self.rules.check, self.path()).await,
+            failed => Ok(failed),
+        };
+        // A server that it left would hold its ports against the next check.
+        self.git.runner.end_processes().await;
+        check
+    }
+}
+
+/// Returns when no git is changing a checkout of the user's, which must not be killed half way. Blocks.
+pub fn await_landing(lock: &Path) {
+    let (Ok(file), started) = (File::open(lock), Instant::now()) else { return };
+    while file.try_lock().is_err() && started.elapsed() < LANDING_PATIENCE {
+        thread::sleep(Duration::from_millis(10));
+    }
+}
