@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
-use super::money::{Bound, Grouping};
+use super::{
+    money::{Bound, Grouping},
+    picture::Dimensions,
+};
 use crate::model::{Act, ApprovalId, MessageId, Priority, Provider, Role, TaskId};
 
 /// Runs coding agents as a team in a pixel-art office.
@@ -23,6 +26,9 @@ pub struct Cli {
         display_order = 100
     )]
     pub hive: Option<PathBuf>,
+    /// With a window: print its frame rate each second
+    #[arg(long)]
+    pub stats: bool,
     #[command(subcommand)]
     pub command: Option<Subcommand>,
 }
@@ -178,6 +184,20 @@ pub enum Subcommand {
     Screen { name: String },
     /// Use an agent's terminal in this one; Ctrl-] leaves it
     Attach { name: String },
+    /// Draw the floor into a PNG, with no display; of a stopped office, its last moment at work
+    Screenshot {
+        out: PathBuf,
+        #[arg(long, default_value = "1280x720", value_name = "WxH")]
+        size: Dimensions,
+        /// Light it as at this time of day, such as 22:30
+        #[arg(long, value_name = "HH:MM")]
+        time: Option<jiff::civil::Time>,
+        /// Write over a file of that name
+        #[arg(long)]
+        force: bool,
+    },
+    /// Put the office's Tiled maps in the hive, for you to redraw
+    Map,
     /// Copy a Munder Difflin hive into a new hive for this project
     Import {
         /// That hive's folder, or its parent

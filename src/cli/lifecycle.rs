@@ -211,17 +211,17 @@ pub fn why_no_window() -> Option<&'static str> {
     }
 }
 
-pub fn open_window(place: &Place) -> Result<()> {
+pub fn open_window(place: &Place, stats: bool) -> Result<()> {
     if let Some(reason) = why_no_window() {
         bail!("{reason}; `hivefloor start` runs the office without a window, and `hivefloor --help` lists the rest");
     }
     ensure_running(place, Start::WithManager)?;
-    show_window(place, None)
+    show_window(place, None, stats)
 }
 
 /// `until` closes the window by itself.
 #[cfg(feature = "gui")]
-pub fn show_window(place: &Place, until: Option<Instant>) -> Result<()> {
+pub fn show_window(place: &Place, until: Option<Instant>, stats: bool) -> Result<()> {
     let link = client::connect(&place.layout)?.context("the office closed before the window opened")?;
     let place = Place { project: place.project.clone(), layout: place.layout.clone() };
     let reconnect = move |start: bool| {
@@ -230,12 +230,16 @@ pub fn show_window(place: &Place, until: Option<Instant>) -> Result<()> {
         let link = running.and_then(|_| Ok(client::connect(&place.layout)?));
         link.map_err(|error| format!("{error:#}"))?.ok_or_else(|| "The office is closed.".to_owned())
     };
-    let host =
-        crate::ui::Host { reconnect: std::sync::Arc::new(reconnect), environment: launch::own_environment(), until };
+    let host = crate::ui::Host {
+        reconnect: std::sync::Arc::new(reconnect),
+        environment: launch::own_environment(),
+        until,
+        stats,
+    };
     crate::ui::run(link, host).map_err(|problem| anyhow::anyhow!(problem))
 }
 
 #[cfg(not(feature = "gui"))]
-pub fn show_window(_: &Place, _: Option<Instant>) -> Result<()> {
+pub fn show_window(_: &Place, _: Option<Instant>, _: bool) -> Result<()> {
     bail!("this build has no window")
 }

@@ -12,6 +12,7 @@ mod lifecycle;
 mod mail;
 mod money;
 mod output;
+mod picture;
 mod review;
 mod tasks;
 mod team;
@@ -42,11 +43,11 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(Cli { hive, command }: Cli) -> Result<()> {
+fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
     let place = || Place::find(hive.as_deref());
-    let Some(command) = command else { return lifecycle::open_window(&place()?) };
+    let Some(command) = command else { return lifecycle::open_window(&place()?, stats) };
     match command {
-        Subcommand::Demo(args) => demo::run(hive.as_deref(), &args),
+        Subcommand::Demo(args) => demo::run(hive.as_deref(), &args, stats),
         Subcommand::Start { no_manager } => lifecycle::start(&place()?, !no_manager),
         Subcommand::Stop { now } => lifecycle::stop(&place()?, now),
         Subcommand::Status(format) => team::status(&place()?, format),
@@ -79,6 +80,8 @@ fn run(Cli { hive, command }: Cli) -> Result<()> {
         Subcommand::Checkpoint { name, message } => review::checkpoint(&place()?, &name, message),
         Subcommand::Board => tasks::board(&place()?),
         Subcommand::Log { follow, limit, format } => feed::log(&place()?, follow, limit, format),
+        Subcommand::Screenshot { out, size, time, force } => picture::screenshot(&place()?, &out, size, time, force),
+        Subcommand::Map => picture::map(&place()?),
         Subcommand::Import { dir } => lifecycle::import(&place()?, &dir),
         Subcommand::Check { cwd } => check::run(&place()?, cwd.as_deref()),
         Subcommand::Doctor(format) => doctor::run(&place()?, format),

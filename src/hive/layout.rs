@@ -122,6 +122,11 @@ impl Layout {
         self.roles().join(format!("{role}.md"))
     }
 
+    /// The user's own Tiled maps.
+    pub fn maps(&self) -> PathBuf {
+        self.root.join("floor/maps")
+    }
+
     pub fn knowledge(&self) -> PathBuf {
         self.root.join("knowledge")
     }

@@ -6,6 +6,7 @@
 mod approvals;
 mod briefing;
 mod briefs;
+pub mod building;
 mod compose;
 mod error;
 mod files;
@@ -26,6 +27,7 @@ mod repeats;
 mod reviews;
 mod roster;
 mod router;
+mod seating;
 pub mod secrets;
 mod settings;
 pub mod settle;
@@ -63,6 +65,7 @@ pub struct Hive {
     limits: Stored<Limits>,
     unread: HashMap<Party, BTreeMap<MessageId, Urgency>>,
     router: Router,
+    site: seating::Site,
     pending: Flushed,
 }
 
@@ -87,6 +90,7 @@ impl Hive {
         let (log, office) = Log::open(&layout)?;
         let mut hive = Self {
             router: Router::new(&layout),
+            site: seating::Site::new(map::load(None)?),
             ledger: Stored::unread(layout.tasks()),
             limits: Stored::unread(layout.limits()),
             office,
@@ -102,6 +106,7 @@ impl Hive {
         hive.report_settings();
         hive.reload_limits();
         hive.sync_roles();
+        hive.reload_maps();
         hive.sync_roster()?;
         hive.sync_inboxes();
         hive.recover_claims()?;
@@ -120,10 +125,16 @@ impl Hive {
             settings.complaint().map_or(Ok(()), |it| Err(format!("{}: {it}", layout.settings().display()).into()))
         });
         let ledger = Stored::open(layout.tasks(), |text| Ledger::parse(text, &office)).err();
-        [registry, settings.err(), ledger, Stored::open(layout.limits(), approvals::parse_limits).err()]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            registry,
+            settings.err(),
+            ledger,
+            map::load(Some(&layout.maps())).err().map(Error::from),
+            Stored::open(layout.limits(), approvals::parse_limits).err(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     pub fn read_settings(layout: &Layout) -> Result<Settings> {
@@ -186,6 +197,12 @@ impl Hive {
             }
             Edit::Rules(path) => self.touch(path),
             Edit::Limits => self.reload_limits(),
+            Edit::Map(path) => {
+                self.reload_maps();
+                let failure = self.sync_roster().err();
+                self.set_fault("seating", failure.map(String::from));
+                self.touch(path);
+            }
             Edit::Board => {
                 self.emit(Change::BoardChanged);
                 self.touch(self.layout.board());

@@ -14,7 +14,7 @@ use crate::model::{Agent, AgentId, Extra, Party, Provider, text};
 /// The version of the hive's files that this program writes.
 const FORMAT: u64 = 1;
 const MAX_NAME: usize = 32;
-pub const MAX_AGENTS: usize = 500;
+const MAX_AGENTS: usize = 500;
 
 const AGENT_KEYS: &[&str] = &[
     "id",

@@ -4,16 +4,15 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use super::{
     Hive,
     error::{At, Result},
-    files, locate, map, now,
-    registry::{MAX_AGENTS, Registry},
+    files, locate, now,
+    registry::Registry,
 };
-use crate::model::{Agent, AgentId, Change, Extra, FloorPlan, Hire, Provider, Role, text};
+use crate::model::{Agent, AgentId, Change, Extra, Hire, Provider, Role, text};
 
 impl Hive {
     /// The agent that a hire would add. Nothing is written, so the caller can first see whether it could start.
@@ -105,7 +104,7 @@ impl Hive {
         let mut registry = self.registry.value().clone();
         edit(&mut registry);
         registry.check()?;
-        self.seat_everyone(&mut registry)?;
+        self.seat_everyone(&mut registry);
         self.registry.save(registry)?;
         self.sync_roster()
     }
@@ -113,7 +112,7 @@ impl Hive {
     /// Brings the fold and the agents' folders into line with the registry.
     pub(super) fn sync_roster(&mut self) -> Result<()> {
         let mut registry = self.registry.value().clone();
-        self.seat_everyone(&mut registry)?;
+        self.seat_everyone(&mut registry);
         if registry != *self.registry.value() {
             self.registry.save(registry.clone())?;
         }
@@ -154,38 +153,6 @@ impl Hive {
         let inside = repository.and_then(|repository| cwd.strip_prefix(repository).ok());
         let within = inside.map(|inside| self.layout.worktree(&stored.id).join(inside).components().collect());
         Agent { repository: repository.map(Path::to_owned), cwd: within.unwrap_or(cwd.clone()), ..stored.clone() }
-    }
-
-    /// Gives a seat to whoever has none, building wings as needed.
-    fn seat_everyone(&mut self, registry: &mut Registry) -> Result<()> {
-        let number = |agent: &Agent| agent.seat.as_ref()?.as_str().strip_prefix("desk-")?.parse::<usize>().ok();
-        let workers = registry.present().filter(|agent| !agent.role.is_manager()).count();
-        let desks = registry.present().filter_map(number).filter(|&it| it <= MAX_AGENTS).fold(workers, usize::max);
-        // A new version may bring a new map, which takes effect at the start, before anyone has a process.
-        let is_starting = self.unread.is_empty();
-        if is_starting || self.office.plan.seats.len() <= desks {
-            let plan = Arc::new(map::plan_for(desks)?);
-            if plan != self.office.plan {
-                self.emit(Change::FloorChanged { plan });
-            }
-        }
-        let plan: &FloorPlan = &self.office.plan;
-        for index in 0..registry.agents.len() {
-            // Look 0 is the manager's.
-            let next_look = registry.agents.iter().map(|agent| agent.look).max().unwrap_or(0).saturating_add(1);
-            let agent = &mut registry.agents[index];
-            if agent.look == 0 && !agent.role.is_manager() {
-                agent.look = next_look;
-            }
-            let agent = &registry.agents[index];
-            if agent.dismissed_at.is_none() && agent.seat.as_ref().and_then(|seat| plan.seat(seat)).is_none() {
-                let free = plan.seats.iter().filter(|seat| agent.role.is_manager() || !seat.is_corner_office());
-                let mut free = free.filter(|seat| registry.present().all(|it| it.seat.as_ref() != Some(&seat.id)));
-                let seat = free.next().map(|seat| seat.id.clone());
-                registry.agents[index].seat = seat;
-            }
-        }
-        Ok(())
     }
 
     /// Makes the agent's folder, and rewrites those lines of `identity.md` that come from the registry.

@@ -30,6 +30,7 @@ pub enum Edit {
     /// The policy or the prices, which the runtime reads.
     Rules(PathBuf),
     Limits,
+    Map(PathBuf),
     Board,
     Role(PathBuf),
     Memory(AgentId),
@@ -55,7 +56,7 @@ impl Watcher {
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let mut inner = RecommendedWatcher::new(handle, config)?;
-        for dir in [layout.root().to_owned(), layout.roles(), layout.mailbox(&Party::Human).inbox()] {
+        for dir in [layout.root().to_owned(), layout.roles(), layout.maps(), layout.mailbox(&Party::Human).inbox()] {
             inner.watch(&dir, RecursiveMode::NonRecursive)?;
         }
         inner.watch(&layout.knowledge(), RecursiveMode::Recursive)?;
@@ -99,6 +100,7 @@ fn classify(root: &Path, path: &Path) -> Option<Seen> {
         ["policy.toml" | "prices.toml"] => Edit::Rules(path.to_owned()),
         ["limits.json"] => Edit::Limits,
         ["board.md"] => Edit::Board,
+        ["floor", "maps", name] if name.ends_with(".tmx") || name.ends_with(".tsx") => Edit::Map(path.to_owned()),
         ["roles", _] => Edit::Role(path.to_owned()),
         ["agents", _, "identity.md"] | ["PROTOCOL.md"] | ["knowledge", _, ..] => Edit::Document(path.to_owned()),
         _ => return None,

@@ -1,5 +1,7 @@
 //! The floor plan. It is state like any other, so seating needs no window and a replay needs no map file.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Role, SeatId, word_enum};
@@ -11,18 +13,40 @@ pub const TILE: i32 = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
 pub struct Tile(pub i32, pub i32);
 
+impl Tile {
+    pub fn plus(self, columns: i32, rows: i32) -> Self {
+        Self(self.0.saturating_add(columns), self.1.saturating_add(rows))
+    }
+
+    pub fn neighbours(self) -> [Self; 4] {
+        [self.plus(1, 0), self.plus(-1, 0), self.plus(0, 1), self.plus(0, -1)]
+    }
+
+    /// In four-way steps, were nothing in the way.
+    pub fn distance(self, other: Self) -> u32 {
+        self.0.abs_diff(other.0) + self.1.abs_diff(other.1)
+    }
+}
+
+impl std::fmt::Display for Tile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "column {}, row {}", self.0, self.1)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct FloorPlan {
-    /// From west to east, each from north to south, so that a wing only appends.
+    /// From west to east, each from north to south.
     pub columns: Vec<Vec<Ground>>,
     pub props: Vec<Prop>,
     /// In the order in which they are filled.
     pub seats: Vec<Seat>,
     pub stations: Vec<Station>,
+    /// Where two overlap, the later counts.
     pub rooms: Vec<Room>,
 }
 
-/// The floor tile, the wall tile, and whether people can stand there.
+/// The floor tile, the wall tile, and whether people could stand there if no furniture did.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 pub struct Ground(pub Option<u32>, pub Option<u32>, pub bool);
 
@@ -39,6 +63,20 @@ pub struct Prop {
     pub depth: i32,
     /// Drawn under everyone, as a rug is.
     pub flat: bool,
+    /// Seen only by day, as a patch of sun is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub daylight: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub light: Option<Light>,
+}
+
+/// A pool of light at night. Its middle is in art pixels from the prop's top left corner.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Light {
+    pub x: i32,
+    pub y: i32,
+    pub radius: i32,
+    pub colour: [u8; 3],
 }
 
 impl Prop {
@@ -61,7 +99,7 @@ impl Seat {
     }
 
     pub fn desk(&self) -> Tile {
-        Tile(self.tile.0, self.tile.1 + 1)
+        self.tile.plus(0, 1)
     }
 }
 
@@ -74,7 +112,7 @@ pub struct Station {
 word_enum! {
     StationKind, "a station" {
         Door = "door",
-        /// Where agents wait for the human.
+        /// Where agents wait for the human, the first nearest the desk.
         Human = "human",
         HumanDesk = "human-desk",
         Library = "library",
@@ -85,6 +123,9 @@ word_enum! {
         Whiteboard = "whiteboard",
         Archive = "archive",
         Lounge = "lounge",
+        Meeting = "meeting",
+        Sofa = "sofa",
+        Candidate = "candidate",
     }
 }
 
@@ -97,6 +138,13 @@ pub struct Room {
     pub height: i32,
 }
 
+impl Room {
+    pub fn contains(&self, Tile(x, y): Tile) -> bool {
+        let Tile(left, top) = self.top_left;
+        (left..left.saturating_add(self.width)).contains(&x) && (top..top.saturating_add(self.height)).contains(&y)
+    }
+}
+
 impl FloorPlan {
     pub fn width(&self) -> i32 {
         self.columns.len() as i32
@@ -106,9 +154,9 @@ impl FloorPlan {
         self.columns.first().map_or(0, Vec::len) as i32
     }
 
-    pub fn is_walkable(&self, Tile(x, y): Tile) -> bool {
+    pub fn ground(&self, Tile(x, y): Tile) -> Ground {
         let ground = || self.columns.get(usize::try_from(x).ok()?)?.get(usize::try_from(y).ok()?);
-        ground().is_some_and(|ground| ground.2)
+        ground().copied().unwrap_or_default()
     }
 
     pub fn seat(&self, id: &SeatId) -> Option<&Seat> {
@@ -119,19 +167,81 @@ impl FloorPlan {
         self.stations.iter().filter(move |station| station.kind == kind).map(|station| station.tile)
     }
 
-    /// Builds `wing` on to the east. Its first column is the shared wall, and nothing that stands moves.
-    pub fn add_wing(&mut self, wing: &Self) {
-        self.columns.pop();
-        let shift = self.width();
-        let moved = |Tile(x, y)| Tile(x + shift, y);
-        self.columns.extend(wing.columns.iter().cloned());
-        self.props.extend(wing.props.iter().map(|prop| Prop { x: prop.x + shift * TILE, ..prop.clone() }));
-        self.stations.extend(wing.stations.iter().map(|it| Station { kind: it.kind, tile: moved(it.tile) }));
-        self.rooms.extend(wing.rooms.iter().map(|room| Room { top_left: moved(room.top_left), ..room.clone() }));
-        for seat in &wing.seats {
-            // Numbering goes on from the desks before; the corner office stands in for desk 0.
-            let id = format!("desk-{}", self.seats.len()).parse().expect("a word and a number make a seat id");
-            self.seats.push(Seat { id, tile: moved(seat.tile) });
+    pub fn door(&self) -> Tile {
+        self.stations(StationKind::Door).next().unwrap_or_default()
+    }
+
+    pub fn room_at(&self, tile: Tile) -> Option<&Room> {
+        self.rooms.iter().rev().find(|room| room.contains(tile))
+    }
+
+    /// The role of the department that the seat is in. The corner office is the manager's wherever it is drawn.
+    pub fn role_of(&self, seat: &Seat) -> Option<Role> {
+        if seat.is_corner_office() { Some(Role::manager()) } else { self.room_at(seat.tile)?.role.clone() }
+    }
+
+    /// The next number for a desk.
+    pub fn new_seat_id(&self) -> SeatId {
+        let numbers = self.seats.iter().filter_map(|seat| seat.id.as_str().strip_prefix("desk-")?.parse::<u32>().ok());
+        format!("desk-{}", u64::from(numbers.max().unwrap_or(0)) + 1)
+            .parse()
+            .expect("a word and a number make a seat id")
+    }
+
+    /// Names a seat or a station that nobody could walk to.
+    pub fn check(&self) -> Result<(), String> {
+        let (ways, door) =
+            (Ways::of(self), self.stations(StationKind::Door).next().ok_or("there is no station \"door\"")?);
+        let (mut reached, mut unvisited) = (vec![false; ways.open.len()], VecDeque::from([door]));
+        while let Some(tile) = unvisited.pop_front() {
+            if ways.index(tile).is_some_and(|index| ways.open[index] && !std::mem::replace(&mut reached[index], true)) {
+                unvisited.extend(tile.neighbours());
+            }
         }
+        let is_reached = |tile: Tile| ways.index(tile).is_some_and(|index| reached[index]);
+        let is_beside = |tile: Tile| tile.neighbours().into_iter().any(is_reached);
+        let stations = self.stations.iter().map(|Station { kind, tile }| match kind {
+            StationKind::HumanDesk => ("station", kind.word(), *tile, true),
+            StationKind::Sofa => ("station", kind.word(), *tile, is_beside(*tile)),
+            _ => ("station", kind.word(), *tile, is_reached(*tile)),
+        });
+        let seats = self
+            .seats
+            .iter()
+            .map(|seat| ("seat", seat.id.as_str(), seat.tile, self.ground(seat.tile).2 && is_beside(seat.tile)));
+        match stations.chain(seats).find(|(.., is_fine)| !is_fine) {
+            Some((kind, name, tile, _)) => {
+                Err(format!("the {kind} \"{name}\" at {tile} cannot be reached from the door"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// The tiles that anyone may cross: floor with no wall, furniture or chair on it.
+#[derive(Default)]
+pub struct Ways {
+    size: Tile,
+    open: Vec<bool>,
+}
+
+impl Ways {
+    pub fn of(plan: &FloorPlan) -> Self {
+        let open = plan.columns.iter().flatten().map(|ground| ground.2).collect();
+        let mut ways = Self { size: Tile(plan.width(), plan.height()), open };
+        for tile in plan.props.iter().flat_map(Prop::footprint).chain(plan.seats.iter().map(|seat| seat.tile)) {
+            if let Some(index) = ways.index(tile) {
+                ways.open[index] = false;
+            }
+        }
+        ways
+    }
+
+    pub fn is_open(&self, tile: Tile) -> bool {
+        self.index(tile).is_some_and(|index| self.open[index])
+    }
+
+    fn index(&self, Tile(x, y): Tile) -> Option<usize> {
+        ((0..self.size.0).contains(&x) && (0..self.size.1).contains(&y)).then(|| (x * self.size.1 + y) as usize)
     }
 }

@@ -152,6 +152,16 @@ pub struct TaskCard {
     pub work: Option<WorkCard>,
 }
 
+word_enum! {
+    /// A column of the whiteboard and of the kanban.
+    Lane, "a lane" {
+        Todo = "To do",
+        Doing = "Doing",
+        Review = "Review",
+        Done = "Done",
+    }
+}
+
 impl TaskCard {
     pub fn is_blocked(&self) -> bool {
         self.status.is_with_assignee() && !self.blocked_by.is_empty()
@@ -159,6 +169,22 @@ impl TaskCard {
 
     pub fn stage(&self) -> Option<Stage> {
         self.work.as_ref().map(|work| work.stage)
+    }
+
+    /// Nothing, for one that was cancelled.
+    pub fn lane(&self) -> Option<Lane> {
+        match self.status {
+            _ if self.stage().is_some_and(Stage::is_in_review) => Some(Lane::Review),
+            TaskStatus::Todo => Some(Lane::Todo),
+            TaskStatus::Doing => Some(Lane::Doing),
+            TaskStatus::Review => Some(Lane::Review),
+            TaskStatus::Done => Some(Lane::Done),
+            TaskStatus::Cancelled => None,
+        }
+    }
+
+    pub fn is_held_up(&self) -> bool {
+        self.is_blocked() || self.stage() == Some(Stage::Stuck)
     }
 
     /// Who works on it now: its assignee, or its reviewer.

@@ -15,70 +15,90 @@ static PROPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/sprites/props");
 
 /// The colour of the outer wall, which the floor fades into.
 pub const BACKDROP: Color = Color::srgb_u8(0x47, 0x28, 0x2f);
+/// The tint of a desk, and of its agent, when the breaker has stopped it.
+pub(super) const LIGHTS_OUT: Color = Color::srgb_u8(0x70, 0x68, 0x94);
+/// The look that stands for the last row of the cast.
+pub const HUMAN_LOOK: u32 = u32::MAX;
 
 #[derive(Resource)]
 pub struct Art {
     pub tiles: Handle<Image>,
-    pub cast: Sheet,
-    pub icons: Sheet,
-    pub portraits: Sheet,
-    /// All props in one texture, so that the floor is drawn in a few batches.
-    props: (Handle<Image>, HashMap<String, Rect>),
-}
-
-pub struct Sheet {
-    pub image: Handle<Image>,
-    cell: UVec2,
-    pub cells: UVec2,
-}
-
-impl Sheet {
-    pub fn rect(&self, column: u32, row: u32) -> Rect {
-        let corner = UVec2::new(column, row) * self.cell;
-        Rect::from_corners(corner.as_vec2(), (corner + self.cell).as_vec2())
-    }
-
-    pub fn sprite(&self, column: u32, row: u32) -> Sprite {
-        Sprite { image: self.image.clone(), rect: Some(self.rect(column, row)), ..default() }
-    }
+    /// Every other picture in one texture, so that the floor is drawn in one batch however it is sorted.
+    pub atlas: Handle<Image>,
+    pub atlas_size: Vec2,
+    cast: Rect,
+    icons: Rect,
+    portraits: Rect,
+    white: Rect,
+    props: HashMap<String, Rect>,
 }
 
 impl Art {
-    pub fn prop(&self, name: &str) -> Option<Sprite> {
-        let (image, rects) = &self.props;
-        Some(Sprite { image: image.clone(), rect: Some(*rects.get(name)?), ..default() })
+    pub fn sprite(&self, rect: Rect) -> Sprite {
+        Sprite { image: self.atlas.clone(), rect: Some(rect), ..default() }
     }
 
-    /// The row of the cast for a look. The first is the manager's alone.
-    pub fn cast_row(&self, look: u32) -> u32 {
-        look.checked_sub(1).map_or(0, |look| 1 + look % (self.cast.cells.y - 1))
+    pub(super) fn patch(&self, size: Vec2, color: Color) -> Sprite {
+        Sprite { color, custom_size: Some(size), ..self.sprite(self.white) }
     }
+
+    pub fn prop_rect(&self, name: &str) -> Option<Rect> {
+        self.props.get(name).copied()
+    }
+
+    pub fn icon(&self, icon: Icon) -> Rect {
+        cell(self.icons, uvec2(icon.0, 0), 16)
+    }
+
+    pub fn person(&self, look: u32, column: u32) -> Rect {
+        cell(self.cast, uvec2(column, self.row(look)), 32)
+    }
+
+    pub fn portrait(&self, look: u32) -> Rect {
+        cell(self.portraits, uvec2(self.row(look), 0), 16)
+    }
+
+    /// The first is the manager's alone, and the last the human's.
+    fn row(&self, look: u32) -> u32 {
+        let last = self.cast.height() as u32 / 32 - 1;
+        if look == HUMAN_LOOK { last } else { look.checked_sub(1).map_or(0, |look| 1 + look % (last - 1)) }
+    }
+}
+
+fn cell(sheet: Rect, place: UVec2, height: u32) -> Rect {
+    let size = uvec2(16, height);
+    Rect::from_corners(sheet.min + (place * size).as_vec2(), sheet.min + ((place + 1) * size).as_vec2())
 }
 
 impl FromWorld for Art {
     fn from_world(world: &mut World) -> Self {
-        let props: Vec<_> =
-            PROPS.files().map(|file| (file.path().file_stem().unwrap_or_default(), decode(file.contents()))).collect();
+        let sheets = [
+            decode(include_bytes!("../../assets/sprites/cast.png")),
+            decode(include_bytes!("../../assets/sprites/icons.png")),
+            decode(include_bytes!("../../assets/sprites/portraits.png")),
+            Image::default(),
+        ];
+        let props: Vec<_> = PROPS.files().map(|file| decode(file.contents())).collect();
         let mut packer = TextureAtlasBuilder::default();
-        props.iter().fold(packer.padding(UVec2::ONE), |packer, (_, image)| packer.add_texture(None, image));
-        let (layout, _, mut packed) = packer.build().expect("the props fit in one texture");
-        packed.sampler = ImageSampler::nearest();
-        let rects = props
-            .iter()
-            .zip(layout.textures)
-            .map(|((name, _), rect)| (name.to_string_lossy().into_owned(), rect.as_rect()));
+        packer.padding(UVec2::ONE).initial_size(uvec2(1024, 2048)).max_size(UVec2::splat(4096));
+        sheets.iter().chain(&props).for_each(|image| _ = packer.add_texture(None, image));
+        let (layout, _, mut atlas) = packer.build().expect("the art fits in one texture");
+        atlas.sampler = ImageSampler::nearest();
 
+        let mut rects = layout.textures.iter().map(URect::as_rect);
+        let [cast, icons, portraits, white] = std::array::from_fn(|_| rects.next().unwrap_or_default());
+        let names =
+            PROPS.files().map(|file| file.path().file_stem().unwrap_or_default().to_string_lossy().into_owned());
         let mut images = world.resource_mut::<Assets<Image>>();
-        let mut sheet = |bytes, height| {
-            let (image, cell) = (decode(bytes), UVec2::new(16, height));
-            Sheet { cells: image.size() / cell, image: images.add(image), cell }
-        };
         Self {
-            tiles: sheet(include_bytes!("../../assets/sprites/tiles.png"), 16).image,
-            cast: sheet(include_bytes!("../../assets/sprites/cast.png"), 32),
-            icons: sheet(include_bytes!("../../assets/sprites/icons.png"), 16),
-            portraits: sheet(include_bytes!("../../assets/sprites/portraits.png"), 16),
-            props: (images.add(packed), rects.collect()),
+            tiles: images.add(decode(include_bytes!("../../assets/sprites/tiles.png"))),
+            atlas_size: atlas.size_f32(),
+            atlas: images.add(atlas),
+            cast,
+            icons,
+            portraits,
+            white,
+            props: names.zip(rects).collect(),
         }
     }
 }
@@ -90,92 +110,67 @@ fn decode(png: &[u8]) -> Image {
 }
 
 /// A cell of `icons.png`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Icon(pub u32);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Icon(u32);
 
 impl Icon {
+    pub const BOUNCE: Self = Self(7);
+    pub const NEEDS_YOU: Self = Self(16);
     pub const WARNING: Self = Self(19);
     pub const RING: Self = Self(20);
-    pub const SPARKLE: Self = Self(26);
     pub const LOGO: Self = Self(27);
+    pub const STOPPED: Self = Self(29);
+    pub const FINISHED: Self = Self(31);
+    pub const CLOCK: Self = Self(32);
+    pub const PARCEL: Self = Self(46);
 
     pub fn envelope(act: Act, tag: Option<Tag>) -> Self {
-        Self(if tag == Some(Tag::Bounce) { 7 } else { act as u32 })
+        if tag == Some(Tag::Bounce) { Self::BOUNCE } else { Self(act as u32) }
     }
 
     pub fn tray(unread: usize) -> Option<Self> {
         (unread > 0).then(|| Self(20 + unread.min(3) as u32))
     }
 
+    /// For a context that is this many percent full.
+    pub fn paper(percent: u8) -> Option<Self> {
+        [(80, 38), (55, 37), (30, 36)].into_iter().find(|(least, _)| percent >= *least).map(|(_, cell)| Self(cell))
+    }
+
     pub fn intern(beat: u32) -> Self {
         Self(24 + beat % 2)
     }
 
+    pub fn clock(beat: u32) -> Self {
+        Self(32 + beat % 2)
+    }
+
+    pub fn beacon(beat: u32) -> Self {
+        Self(34 + beat % 2)
+    }
+
+    pub fn confetti(beat: u32) -> Self {
+        Self(39 + beat % 3)
+    }
+
     /// What floats over an agent's head.
     pub fn of(status: Status) -> Option<Self> {
-        Some(Self(match status {
+        Some(match status {
             Status::Idle | Status::Stopped => return None,
-            Status::Working(Activity::Thinking) => 8,
-            Status::Working(Activity::Editing) => 9,
-            Status::Working(Activity::Reading) => 10,
-            Status::Working(Activity::Shell) => 11,
-            Status::Working(Activity::Web) => 12,
-            Status::Working(Activity::Mcp) => 13,
-            Status::Working(Activity::Delegating) => 14,
-            Status::Working(Activity::Compacting) => 15,
-            Status::NeedsYou => 16,
-            Status::Waiting | Status::Paused => 17,
-            Status::Starting => 18,
-            Status::Fault | Status::Exited => Self::WARNING.0,
-        }))
-    }
-}
-
-#[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pose {
-    /// Not on the floor: yet to come in, or without a process.
-    Absent,
-    Stand,
-    Walk(Facing),
-    Sit,
-    Type,
-    Think,
-    Slump,
-    Wave,
-    Use,
-    Drink,
-    Read,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Facing {
-    Down,
-    Up,
-    Left,
-    Right,
-}
-
-impl Pose {
-    /// The column of `cast.png` at this many seconds.
-    pub fn column(self, seconds: f32) -> u32 {
-        let (first, frames, per_second) = match self {
-            Self::Absent | Self::Stand => (0, 1, 0.0),
-            Self::Walk(Facing::Down) => (0, 4, 10.0),
-            Self::Walk(Facing::Up) => (4, 4, 10.0),
-            Self::Walk(Facing::Left | Facing::Right) => (8, 4, 10.0),
-            Self::Sit => (12, 1, 0.0),
-            Self::Type => (13, 2, 6.0),
-            Self::Think => (15, 1, 0.0),
-            Self::Slump => (16, 1, 0.0),
-            Self::Wave => (17, 2, 3.0),
-            Self::Use => (19, 2, 3.0),
-            Self::Drink => (21, 2, 0.8),
-            Self::Read => (25, 2, 0.8),
-        };
-        first + (seconds * per_second) as u32 % frames
-    }
-
-    pub fn is_seated(self) -> bool {
-        matches!(self, Self::Sit | Self::Type | Self::Think | Self::Slump)
+            Status::Working(Activity::Thinking) => Self(8),
+            Status::Working(Activity::Editing) => Self(9),
+            Status::Working(Activity::Reading) => Self(10),
+            Status::Working(Activity::Shell) => Self(11),
+            Status::Working(Activity::Web) => Self(12),
+            Status::Working(Activity::Mcp) => Self(13),
+            Status::Working(Activity::Delegating) => Self(14),
+            Status::Working(Activity::Compacting) => Self(15),
+            Status::NeedsYou => Self::NEEDS_YOU,
+            Status::Waiting => Self::CLOCK,
+            Status::Starting => Self(18),
+            Status::Paused => Self(28),
+            Status::Fault => Self(30),
+            Status::Exited => Self::WARNING,
+        })
     }
 }

@@ -1,174 +1,142 @@
-//! One entity for each agent: when it comes and goes, where its status sends it, and what it does there.
+//! One entity for each agent: when it comes in and goes out, and what the fold says of it.
 
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
-use super::{Fold, Happened, Spot, Step, art::Pose, walking::Walk};
-use crate::model::{Activity, AgentId, Change, Member, Office, StationKind, Status, Tile};
+use super::{
+    Fold, Happened, Motion, Spot, Step,
+    places::{Errand, Place},
+    poses::Bearing,
+    walking::Walk,
+};
+use crate::model::{AgentId, Breaker, Change, Member, Stage, Status, Tile, Timestamp};
 
-/// A tool call shorter than this shows only as a glyph at the desk, so that nobody jitters.
-const SET_OFF_SECONDS: f32 = 1.0;
-/// An agent stays at a station for this long after the call, in case the next is of the same kind.
-const LINGER_SECONDS: f32 = 1.5;
 const DOOR_GAP_SECONDS: f32 = 0.45;
-/// However large the team, all have come through the door by then.
-const ALL_IN_SECONDS: f32 = 8.0;
-/// Those whose process began this long before the window opened are already at their desks.
+/// Whoever would wait longer than this at the door is at its desk at once.
+const DOOR_PATIENCE_SECONDS: f32 = 6.0;
+/// Those whose process began this long before the window opened are in their places already.
 const NEWCOMER_SECONDS: i64 = 10;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (admit, choose_places).chain().in_set(Step::Decide));
-    app.add_systems(Update, strike_poses.after(Step::Move).before(Step::Draw));
+    app.add_systems(Update, (admit, follow_fold).chain().in_set(Step::Decide).in_set(Roster));
 }
 
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Roster;
+
+/// A copy of what the fold has, since one who walks out is off the roster.
 #[derive(Component)]
 pub struct Avatar {
     pub id: AgentId,
-    /// Kept here, since one who walks out is off the roster.
     pub name: String,
     pub look: u32,
+    pub seat: Tile,
     pub status: Status,
+    pub since: Timestamp,
+    pub breaker: Breaker,
+    pub is_paused: bool,
     pub subagents: usize,
+    /// Its finished work waits for the human.
+    pub awaits_review: bool,
+    pub has_left: bool,
     /// On the simulation's clock, as is `enters_at`.
-    status_since: f32,
-    enters_at: f32,
-    place: Place,
+    pub(super) status_since: f32,
+    pub(super) enters_at: f32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Place {
-    Desk,
-    Station(StationKind),
-    /// It was dismissed.
-    Exit,
+impl Avatar {
+    /// It has come through the door, and has a process.
+    pub fn is_here(&self, now: f32) -> bool {
+        now >= self.enters_at && !matches!(self.status, Status::Exited | Status::Stopped)
+    }
 }
 
 fn admit(
     mut commands: Commands,
     mut events: MessageReader<Happened>,
     mut door_free_at: Local<f32>,
-    (fold, time): (Res<Fold>, Res<Time>),
-    avatars: Query<&Avatar>,
+    (fold, time, motion): (Res<Fold>, Res<Time>, Res<Motion>),
+    avatars: Query<(Entity, &Avatar)>,
 ) {
     let snapshot = events.read().filter(|it| matches!(it.0.change, Change::Snapshot { .. })).last().map(|it| it.0.at);
     if !fold.is_changed() {
         return;
     }
-    let known: HashSet<_> = avatars.iter().map(|avatar| &avatar.id).collect();
     let now = time.elapsed_secs();
+    let mut known = HashSet::new();
+    for (entity, avatar) in &avatars {
+        // What led from the last state to a snapshot was not seen, so nobody walks from one to the other.
+        if snapshot.is_some() { commands.entity(entity).despawn() } else { _ = known.insert(&avatar.id) }
+    }
     for member in fold.members.iter().filter(|member| !known.contains(&member.agent.id)) {
-        let is_new = |at: crate::model::Timestamp| {
-            member.process.is_some_and(|it| at.as_second() - it.started.as_second() < NEWCOMER_SECONDS)
-        };
-        let (tile, enters_at) = if snapshot.is_none_or(is_new) {
-            let enters_at = door_free_at.max(now);
-            *door_free_at = enters_at + DOOR_GAP_SECONDS.min(ALL_IN_SECONDS / fold.members.len() as f32);
-            (door(&fold), enters_at)
-        } else {
-            (seat(&fold, member), now)
-        };
-        let (id, look, status) = (member.agent.id.clone(), member.agent.look, member.status);
+        let is_new =
+            |at: Timestamp| member.process.is_some_and(|it| at.as_second() - it.started.as_second() < NEWCOMER_SECONDS);
+        let walks_in =
+            snapshot.is_none_or(is_new) && *door_free_at - now < DOOR_PATIENCE_SECONDS && *motion == Motion::Full;
+        let (seat, enters_at) = (seat_of(&fold, member), if walks_in { door_free_at.max(now) } else { now });
+        if walks_in {
+            *door_free_at = enters_at + DOOR_GAP_SECONDS;
+        }
         let avatar = Avatar {
-            id,
-            name: member.agent.name.clone(),
-            look,
-            status,
+            id: member.agent.id.clone(),
+            name: String::new(),
+            look: member.agent.look,
+            seat,
+            status: member.status,
+            since: member.since,
+            breaker: member.breaker,
+            is_paused: false,
             subagents: 0,
-            status_since: now,
+            awaits_review: false,
+            has_left: false,
+            status_since: if walks_in { now } else { f32::MIN },
             enters_at,
-            place: Place::Desk,
         };
-        commands.spawn((avatar, Spot::of(tile), Walk::at(tile), Pose::Absent));
+        let (tile, errand) =
+            if walks_in { (fold.plan.door(), Errand::arriving()) } else { (seat, Errand::settled(now)) };
+        commands.spawn((avatar, errand, Spot::of(tile), Walk::at(tile), Bearing::default()));
     }
 }
 
-fn choose_places(
+fn follow_fold(
     mut commands: Commands,
-    fold: Res<Fold>,
-    time: Res<Time>,
-    mut avatars: Query<(Entity, &mut Avatar, &mut Walk)>,
+    (fold, time): (Res<Fold>, Res<Time>),
+    mut avatars: Query<(Entity, &mut Avatar, &Errand, &Walk)>,
 ) {
-    let now = time.elapsed_secs();
-    let mut taken: HashSet<Tile> = avatars.iter().map(|(.., walk)| walk.goal()).collect();
-    let members: bevy::platform::collections::HashMap<_, _> =
-        fold.members.iter().map(|it| (&it.agent.id, it)).collect();
-    for (entity, mut avatar, mut walk) in avatars.iter_mut().filter(|(_, avatar, _)| now >= avatar.enters_at) {
+    for (entity, _, errand, walk) in &avatars {
+        if errand.place == Place::Exit && walk.has_arrived() {
+            commands.entity(entity).despawn();
+        }
+    }
+    if !fold.is_changed() {
+        return;
+    }
+    let members: HashMap<_, _> = fold.members.iter().map(|it| (&it.agent.id, it)).collect();
+    let seats: HashMap<_, _> = fold.plan.seats.iter().map(|seat| (&seat.id, seat.tile)).collect();
+    let authors: HashSet<_> =
+        fold.reviews().filter(|(_, work)| Stage::needs_human(work.stage)).map(|(_, work)| &work.author).collect();
+    for (_, mut avatar, ..) in &mut avatars {
         let Some(member) = members.get(&avatar.id) else {
-            walk.go_to(door(&fold), &fold.plan);
-            (avatar.place, avatar.status) = (Place::Exit, Status::Idle);
-            if walk.has_arrived() {
-                commands.entity(entity).despawn();
-            }
+            // One that had no process has nothing to carry out.
+            avatar.status =
+                if matches!(avatar.status, Status::Exited | Status::Stopped) { Status::Stopped } else { Status::Idle };
+            (avatar.has_left, avatar.subagents, avatar.awaits_review) = (true, 0, false);
             continue;
         };
         if member.status != avatar.status {
-            (avatar.status, avatar.status_since) = (member.status, now);
+            (avatar.status, avatar.status_since) = (member.status, time.elapsed_secs());
         }
         avatar.name.clone_from(&member.agent.name);
-        (avatar.look, avatar.subagents) = (member.agent.look, member.subagents);
-
-        let held = now - avatar.status_since;
-        let wanted = match (station_for(member.status), avatar.place) {
-            (Some(kind), _) if held >= SET_OFF_SECONDS => Place::Station(kind),
-            (Some(_), place @ Place::Station(_)) => place,
-            (None, place @ Place::Station(_))
-                if member.status == Status::Working(Activity::Thinking) && held < LINGER_SECONDS =>
-            {
-                place
-            }
-            _ => Place::Desk,
-        };
-        let goal = match wanted {
-            Place::Station(_) if wanted == avatar.place => Some(walk.goal()),
-            Place::Station(kind) => fold.plan.stations(kind).find(|tile| taken.insert(*tile)),
-            Place::Desk | Place::Exit => None,
-        };
-        // When a station is full, the glyph at the desk tells the same.
-        avatar.place = if goal.is_some() { wanted } else { Place::Desk };
-        walk.go_to(goal.unwrap_or_else(|| seat(&fold, member)), &fold.plan);
+        avatar.seat =
+            member.agent.seat.as_ref().and_then(|seat| seats.get(seat).copied()).unwrap_or_else(|| fold.plan.door());
+        (avatar.look, avatar.since, avatar.subagents) = (member.agent.look, member.since, member.subagents);
+        (avatar.breaker, avatar.is_paused, avatar.has_left) = (member.breaker, member.paused, false);
+        avatar.awaits_review = authors.contains(&avatar.id);
     }
 }
 
-fn strike_poses(time: Res<Time>, mut avatars: Query<(&Avatar, &mut Walk, &mut Spot, &mut Pose)>) {
-    for (avatar, mut walk, mut spot, mut pose) in &mut avatars {
-        let has_no_process = matches!(avatar.status, Status::Exited | Status::Stopped);
-        if avatar.status == Status::Exited {
-            // Its sign stands on its chair, and a restart puts it back there.
-            (*spot, *walk) = (Spot::of(walk.goal()), Walk::at(walk.goal()));
-        }
-        pose.set_if_neq(match (walk.facing(), avatar.place, avatar.status) {
-            _ if has_no_process || time.elapsed_secs() < avatar.enters_at => Pose::Absent,
-            (Some(facing), ..) => Pose::Walk(facing),
-            (_, Place::Station(kind), status) if station_for(status) == Some(kind) => match kind {
-                StationKind::Human => Pose::Wave,
-                StationKind::Library => Pose::Read,
-                StationKind::Coffee => Pose::Drink,
-                _ => Pose::Use,
-            },
-            (_, Place::Station(_) | Place::Exit, _) => Pose::Stand,
-            (.., Status::Working(Activity::Thinking | Activity::Delegating | Activity::Compacting)) => Pose::Think,
-            (.., Status::Working(_)) => Pose::Type,
-            (.., Status::Waiting | Status::Paused | Status::Fault) => Pose::Slump,
-            _ => Pose::Sit,
-        });
-    }
-}
-
-fn station_for(status: Status) -> Option<StationKind> {
-    match status {
-        Status::Working(Activity::Reading) => Some(StationKind::Library),
-        Status::Working(Activity::Shell) => Some(StationKind::Server),
-        Status::Working(Activity::Web) => Some(StationKind::Web),
-        Status::Working(Activity::Mcp) => Some(StationKind::Gadget),
-        Status::Working(Activity::Compacting) => Some(StationKind::Coffee),
-        Status::NeedsYou => Some(StationKind::Human),
-        _ => None,
-    }
-}
-
-fn door(office: &Office) -> Tile {
-    office.plan.stations(StationKind::Door).next().unwrap_or_default()
-}
-
-pub(super) fn seat(office: &Office, member: &Member) -> Tile {
-    member.agent.seat.as_ref().and_then(|seat| office.plan.seat(seat)).map_or_else(|| door(office), |seat| seat.tile)
+pub(super) fn seat_of(fold: &Fold, member: &Member) -> Tile {
+    member.agent.seat.as_ref().and_then(|seat| fold.plan.seat(seat)).map_or_else(|| fold.plan.door(), |seat| seat.tile)
 }

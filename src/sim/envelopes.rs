@@ -1,13 +1,15 @@
-//! An envelope flies for each delivery, and the archive sparkles for each commit.
+//! An envelope flies for each delivery. In a burst, those that share a way go as one parcel.
 
 use bevy::prelude::*;
 
-use super::{Fold, Happened, Spot, Step, art::Icon, avatars};
-use crate::model::{Change, Office, Party, StationKind, Tile};
+use super::{Fold, Happened, Motion, Spot, Step, art::Icon, avatars};
+use crate::model::{Act, Change, MessageId, Party, StationKind, Tag};
 
 /// More would hide the floor. The trays and the feed still count every message.
-const MOST_IN_FLIGHT: usize = 40;
+pub const MOST_IN_FLIGHT: usize = 24;
 const PIXELS_PER_SECOND: f32 = 170.0;
+/// An envelope that has gone less than this share of its way takes the next one along.
+const JOINS_UNTIL: f32 = 0.5;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, (launch.in_set(Step::Decide), fly.in_set(Step::Move)));
@@ -15,43 +17,65 @@ pub fn plugin(app: &mut App) {
 
 #[derive(Component)]
 pub struct Flight {
-    pub icon: Icon,
+    /// The last, in a parcel.
+    pub mail: MessageId,
+    pub letters: usize,
     /// Above the floor, in art pixels.
     pub height: f32,
+    act: Act,
+    /// It turns round at `to`.
+    is_bounce: bool,
     from: Spot,
     to: Spot,
     timer: Timer,
 }
 
-fn launch(mut commands: Commands, mut events: MessageReader<Happened>, fold: Res<Fold>, flights: Query<&Flight>) {
-    let mut room = MOST_IN_FLIGHT.saturating_sub(flights.iter().len());
-    let mut is_stamping = flights.iter().any(|flight| flight.icon == Icon::SPARKLE);
-    let mut send = |icon, from: &Party, to: &Party| {
-        if let (1.., Some(from), Some(to)) = (room, desk_of(&fold, from), desk_of(&fold, to)) {
-            let seconds = (from.distance(*to) / PIXELS_PER_SECOND).clamp(0.7, 1.8);
-            commands.spawn((
-                Flight { icon, height: 0.0, from, to, timer: Timer::from_seconds(seconds, TimerMode::Once) },
-                from,
-            ));
-            room -= 1;
-        }
-    };
-    for Happened(event) in events.read() {
-        match &event.change {
-            Change::Delivered { mail } => {
-                mail.to.iter().for_each(|to| send(Icon::envelope(mail.act, mail.tag), &mail.from, to))
-            }
-            Change::Committed { .. } if !std::mem::replace(&mut is_stamping, true) => {
-                send(Icon::SPARKLE, &Party::Office, &Party::Office)
-            }
-            _ => {}
+impl Flight {
+    pub fn icon(&self) -> Icon {
+        match self.letters {
+            _ if self.is_bounce && self.timer.fraction() > 0.5 => Icon::BOUNCE,
+            1 => Icon::envelope(self.act, None),
+            _ => Icon::PARCEL,
         }
     }
 }
 
+fn launch(
+    mut commands: Commands,
+    mut events: MessageReader<Happened>,
+    (fold, motion): (Res<Fold>, Res<Motion>),
+    mut flying: Query<&mut Flight>,
+) {
+    let mut new = Vec::<Flight>::new();
+    for Happened(event) in events.read().filter(|_| *motion == Motion::Full) {
+        let Change::Delivered { mail } = &event.change else { continue };
+        let is_bounce = mail.tag == Some(Tag::Bounce);
+        for party in &mail.to {
+            let Some((from, to)) = tray_of(&fold, &mail.from).zip(tray_of(&fold, party)) else { continue };
+            // What bounced had got no further than the mail room.
+            let (from, to) = if is_bounce { (to, from) } else { (from, to) };
+            let count = flying.iter().len() + new.len();
+            let mut all = flying.iter_mut().map(Mut::into_inner).chain(&mut new);
+            let goes_along = |it: &&mut Flight| {
+                (it.from, it.to, it.is_bounce) == (from, to, is_bounce) && it.timer.fraction() < JOINS_UNTIL
+            };
+            if let Some(flight) = all.find(goes_along) {
+                (flight.letters, flight.mail) = (flight.letters + 1, mail.id);
+            } else if count < MOST_IN_FLIGHT {
+                let seconds =
+                    (from.distance(*to) / PIXELS_PER_SECOND).clamp(0.7, 1.8) * if is_bounce { 2.0 } else { 1.0 };
+                let timer = Timer::from_seconds(seconds, TimerMode::Once);
+                new.push(Flight { mail: mail.id, letters: 1, height: 0.0, act: mail.act, is_bounce, from, to, timer });
+            }
+        }
+    }
+    commands.spawn_batch(new.into_iter().map(|flight| (flight.from, flight)).collect::<Vec<_>>());
+}
+
 fn fly(mut commands: Commands, time: Res<Time>, mut flights: Query<(Entity, &mut Flight, &mut Spot)>) {
     for (entity, mut flight, mut spot) in &mut flights {
-        let progress = flight.timer.tick(time.delta()).fraction();
+        let fraction = flight.timer.tick(time.delta()).fraction();
+        let progress = if flight.is_bounce { 1.0 - (2.0 * fraction - 1.0).abs() } else { fraction };
         **spot = flight.from.lerp(*flight.to, EaseFunction::SineInOut.sample_clamped(progress));
         flight.height = 4.0 * progress * (1.0 - progress) * (12.0 + flight.from.distance(*flight.to) * 0.15).min(40.0);
         if flight.timer.is_finished() {
@@ -61,14 +85,13 @@ fn fly(mut commands: Commands, time: Res<Time>, mut flights: Query<(Entity, &mut
 }
 
 /// Where a party's tray stands. The office writes from its archive.
-pub(super) fn desk_of(office: &Office, party: &Party) -> Option<Spot> {
+pub fn tray_of(fold: &Fold, party: &Party) -> Option<Spot> {
     let tile = match party {
-        Party::Human => office.plan.stations(StationKind::HumanDesk).next()?,
-        Party::Office => office.plan.stations(StationKind::Archive).next().map(|Tile(x, y)| Tile(x, y - 2))?,
-        Party::Agent(id) => {
-            let Tile(x, y) = avatars::seat(office, office.member(id)?);
-            Tile(x + 1, y + 1)
+        Party::Human => fold.plan.stations(StationKind::HumanDesk).next()?,
+        Party::Office => {
+            fold.plan.stations(StationKind::Archive).next().map_or(fold.plan.door(), |tile| tile.plus(0, -1))
         }
+        Party::Agent(id) => avatars::seat_of(fold, fold.member(id)?).plus(1, 1),
     };
     Some(Spot::of(tile))
 }

@@ -1,110 +1,134 @@
-//! Draws the floor plan: tiles, props, lit screens and mail trays.
+//! Draws the floor plan: tiles, props as the hour and the moment have them, and the whiteboard's cards.
 
 use std::sync::Arc;
 
-use bevy::{platform::collections::HashSet, prelude::*, sprite::Anchor};
+use bevy::{prelude::*, sprite::Anchor};
 use bevy_ecs_tilemap::prelude::*;
 
 use super::{
-    Fold, Spot, Step,
-    art::{Art, Icon},
-    envelopes::desk_of,
+    Fold, Layer, Motion, Spot, Step,
+    art::Art,
+    daylight::{Daylight, Sky},
+    desks::Desk,
+    moments::Moments,
+    whiteboard::{self, Card},
 };
-use crate::model::{FloorPlan, Party, SeatId, TILE};
+use crate::model::{FloorPlan, Lane, TILE};
 
 pub fn plugin(app: &mut App) {
     app.add_plugins(TilemapPlugin);
-    app.add_systems(
-        Update,
-        (build, light_desks, fill_trays).chain().run_if(resource_changed::<Fold>).in_set(Step::Draw),
-    );
+    app.add_systems(Update, ((build, follow_sky).chain(), ring_and_stamp, draw_cards).in_set(Step::Draw));
 }
 
 #[derive(Component)]
 struct Fixture;
 
+/// A prop's picture by day, at dusk and at night. It is not seen at an hour for which it has none.
 #[derive(Component)]
-struct Desk {
-    seat: SeatId,
-    /// Its picture with the screen dark, and lit.
-    looks: [Sprite; 2],
-}
+struct ByHour([Option<Rect>; 3]);
 
+/// A prop's picture at rest and in action.
 #[derive(Component)]
-struct Tray;
+enum Signal {
+    Bell([Rect; 2]),
+    Archive([Rect; 2]),
+}
 
 fn build(
     mut commands: Commands,
-    fold: Res<Fold>,
-    art: Res<Art>,
+    (fold, art): (Res<Fold>, Res<Art>),
     mut built: Local<Arc<FloorPlan>>,
     old: Query<Entity, With<Fixture>>,
 ) {
-    let plan = &fold.plan;
-    if Arc::ptr_eq(&built, plan) {
+    if !super::is_new_plan(&mut built, &fold) {
         return;
     }
-    *built = plan.clone();
+    let plan = &fold.plan;
     old.iter().for_each(|entity| commands.entity(entity).despawn());
-
-    let size = TilemapSize { x: plan.width() as u32, y: plan.height() as u32 };
-    let tile_size = TilemapTileSize { x: TILE as f32, y: TILE as f32 };
-    for layer in 0..2 {
-        let (map, mut storage) = (commands.spawn(Fixture).id(), TileStorage::empty(size));
-        for (x, column) in (0..).zip(&plan.columns) {
-            // A tilemap counts its rows from the bottom.
-            for (y, ground) in (0..).zip(column.iter().rev()) {
-                let Some(index) = [ground.0, ground.1][layer] else { continue };
-                let (position, texture_index) = (TilePos { x, y }, TileTextureIndex(index));
-                let tile = TileBundle { position, texture_index, tilemap_id: TilemapId(map), ..default() };
-                storage.set(&position, commands.spawn((tile, Fixture)).id());
-            }
-        }
-        commands.entity(map).insert(TilemapBundle {
-            grid_size: tile_size.into(),
-            size,
-            storage,
-            tile_size,
-            texture: TilemapTexture::Single(art.tiles.clone()),
-            anchor: TilemapAnchor::TopLeft,
-            transform: Transform::from_xyz(0.0, 0.0, layer as f32),
-            ..default()
-        });
-    }
+    (0..2).for_each(|layer| lay_tiles(&mut commands, plan, &art, layer));
 
     for (index, prop) in plan.props.iter().enumerate() {
-        let Some(sprite) = art.prop(&prop.sprite) else { continue };
+        let Some(plain) = art.prop_rect(&prop.sprite) else { continue };
         // Props on one line keep the order that they have in the map.
         let order = index as f32 / plan.props.len() as f32;
-        let mut translation = Spot(Vec2::new(prop.x as f32, prop.y as f32)).translation(Vec2::ZERO, order * 4.0);
+        let mut transform = Spot(ivec2(prop.x, prop.y).as_vec2()).transform(Vec2::ZERO, Layer::Prop(order));
         if prop.flat {
-            translation.z = 2.0 + order;
+            transform.translation.z = 2.0 + order;
         }
-        let mut entity =
-            commands.spawn((Fixture, sprite.clone(), Anchor::BOTTOM_LEFT, Transform::from_translation(translation)));
-        let lit = art.prop(&format!("{}_on", prop.sprite));
+        let mut entity = commands.spawn((Fixture, art.sprite(plain), Anchor::BOTTOM_LEFT, transform));
+        let [on, dusk, night] = ["on", "dusk", "night"].map(|twin| art.prop_rect(&format!("{}_{twin}", prop.sprite)));
         let seat = || plan.seats.iter().find(|seat| prop.footprint().any(|tile| tile == seat.desk()));
-        if let Some((lit, seat)) = lit.and_then(|lit| Some((lit, seat()?))) {
-            entity.insert(Desk { seat: seat.id.clone(), looks: [sprite, lit] });
+        match (prop.sprite.as_str(), on) {
+            ("bell", Some(on)) => _ = entity.insert(Signal::Bell([plain, on])),
+            ("archive_cabinet", Some(on)) => _ = entity.insert(Signal::Archive([plain, on])),
+            (_, Some(on)) if let Some(seat) = seat() => _ = entity.insert(Desk { seat: seat.tile, looks: [plain, on] }),
+            _ if prop.daylight => _ = entity.insert(ByHour([Some(plain), None, None])),
+            _ if night.is_some() => _ = entity.insert(ByHour([Some(plain), dusk.or(night), night])),
+            _ => {}
         }
     }
 }
 
-fn light_desks(fold: Res<Fold>, mut desks: Query<(&Desk, &mut Sprite)>) {
-    let lit: HashSet<_> =
-        fold.members.iter().filter(|it| it.status.is_working()).filter_map(|it| it.agent.seat.as_ref()).collect();
-    for (desk, mut sprite) in &mut desks {
-        sprite.rect = desk.looks[usize::from(lit.contains(&desk.seat))].rect;
+fn lay_tiles(commands: &mut Commands, plan: &FloorPlan, art: &Art, layer: usize) {
+    let size = TilemapSize { x: plan.width() as u32, y: plan.height() as u32 };
+    let tile_size = TilemapTileSize { x: TILE as f32, y: TILE as f32 };
+    let (map, mut storage) = (commands.spawn(Fixture).id(), TileStorage::empty(size));
+    for (x, column) in (0..).zip(&plan.columns) {
+        // A tilemap counts its rows from the bottom.
+        for (y, ground) in (0..).zip(column.iter().rev()) {
+            let Some(index) = [ground.0, ground.1][layer] else { continue };
+            let (position, texture_index) = (TilePos { x, y }, TileTextureIndex(index));
+            let tile = TileBundle { position, texture_index, tilemap_id: TilemapId(map), ..default() };
+            storage.set(&position, commands.spawn((tile, Fixture)).id());
+        }
+    }
+    commands.entity(map).insert(TilemapBundle {
+        grid_size: tile_size.into(),
+        size,
+        storage,
+        tile_size,
+        texture: TilemapTexture::Single(art.tiles.clone()),
+        anchor: TilemapAnchor::TopLeft,
+        transform: Transform::from_xyz(0.0, 0.0, layer as f32),
+        ..default()
+    });
+}
+
+fn follow_sky(daylight: Res<Daylight>, mut props: Query<(Ref<ByHour>, &mut Sprite, &mut Visibility)>) {
+    let hour = [Sky::Day, Sky::Dusk, Sky::Night].iter().position(|sky| *sky == daylight.sky()).unwrap_or(0);
+    for (looks, mut sprite, mut visibility) in
+        props.iter_mut().filter(|(looks, ..)| daylight.is_changed() || looks.is_added())
+    {
+        sprite.rect = looks.0[hour].or(sprite.rect);
+        *visibility = if looks.0[hour].is_some() { Visibility::Inherited } else { Visibility::Hidden };
     }
 }
 
-fn fill_trays(mut commands: Commands, fold: Res<Fold>, art: Res<Art>, old: Query<Entity, With<Tray>>) {
-    old.iter().for_each(|entity| commands.entity(entity).despawn());
-    let agents = fold.members.iter().filter(|member| member.unread > 0).map(|member| Party::from(&member.agent.id));
-    for party in agents.chain([Party::Human]) {
-        if let Some((icon, spot)) = Icon::tray(fold.unread(&party)).zip(desk_of(&fold, &party)) {
-            let transform = Transform::from_translation(spot.translation(Vec2::ZERO, 5.0));
-            commands.spawn((Tray, art.icons.sprite(icon.0, 0), Anchor::BOTTOM_CENTER, transform));
-        }
+fn ring_and_stamp(
+    (time, moments, motion): (Res<Time>, Res<Moments>, Res<Motion>),
+    mut props: Query<(&Signal, &mut Sprite)>,
+) {
+    let now = time.elapsed_secs();
+    for (signal, mut sprite) in &mut props {
+        sprite.rect = Some(match signal {
+            Signal::Bell(looks) => looks[usize::from(moments.landed(now).is_some() && motion.beat(&time) % 0.3 < 0.15)],
+            Signal::Archive(looks) => looks[usize::from(moments.is_stamping(now))],
+        });
+    }
+}
+
+fn draw_cards(mut commands: Commands, fold: Res<Fold>, art: Res<Art>, cards: Query<(Entity, &Card), Changed<Card>>) {
+    let Some(board) = (!cards.is_empty()).then(|| whiteboard::board(&fold)).flatten() else { return };
+    for (entity, card) in &cards {
+        let color = match card.lane {
+            _ if card.is_held_up => Color::srgb_u8(0xd6, 0x53, 0x53),
+            Lane::Todo => Color::srgb_u8(0xf2, 0xc9, 0x5c),
+            Lane::Doing => Color::srgb_u8(0x5a, 0xa0, 0xe0),
+            Lane::Review => Color::srgb_u8(0xee, 0x92, 0x42),
+            Lane::Done => Color::srgb_u8(0x6c, 0xb8, 0x5c),
+        };
+        let (foot, at) = (board.y as f32, card.at.round());
+        let transform = Spot(vec2(at.x, foot)).transform(vec2(0.0, foot - at.y), Layer::OnDesk);
+        commands.entity(entity).try_insert((art.patch(whiteboard::CARD, color), Anchor::TOP_LEFT, transform));
     }
 }

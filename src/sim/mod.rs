@@ -1,14 +1,21 @@
-//! The floor: a picture of the fold. It moves only because an event said so.
+//! The floor: a picture of the fold. Apart from idle pottering, it moves only because an event said so.
 //!
 //! [`logic`] needs no window and is tested with stepped time. [`picture`] draws what it decided.
 
 pub mod art;
 pub mod avatars;
 pub mod camera;
+pub mod daylight;
+mod desks;
 pub mod envelopes;
 mod floor;
+mod light;
+pub mod moments;
+pub mod places;
+pub mod poses;
 mod sprites;
 pub mod walking;
+pub mod whiteboard;
 
 use bevy::prelude::*;
 
@@ -24,9 +31,41 @@ pub struct Happened(pub model::Event);
 #[derive(Resource, Default)]
 pub struct Selection(pub Option<AgentId>);
 
+/// With reduced motion, people are where they belong without walking there, and nothing bobs, flies or potters.
+#[derive(Resource, Default, Clone, Copy, PartialEq)]
+pub enum Motion {
+    #[default]
+    Full,
+    Reduced,
+}
+
+impl Motion {
+    /// The clock of animations, in seconds.
+    pub fn beat(self, time: &Time) -> f32 {
+        if self == Self::Full { time.elapsed_secs_wrapped() } else { 0.0 }
+    }
+}
+
 /// Where something touches the floor, in art pixels from the top left.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Deref, DerefMut)]
 pub struct Spot(pub Vec2);
+
+/// What is drawn in front of what.
+#[derive(Clone, Copy)]
+enum Layer {
+    /// Among things that stand on one line: a prop, by its place in the map from 0 to 1.
+    Prop(f32),
+    OnDesk,
+    Ring,
+    Person,
+    BeforePerson,
+    /// Above the furniture and the night.
+    Overhead,
+    Flying,
+}
+
+/// Over all that stands, and under all that floats.
+const LIGHT_DEPTH: f32 = 400.0;
 
 impl Spot {
     /// Feet stand on the middle of a tile's bottom edge.
@@ -34,10 +73,24 @@ impl Spot {
         Self(Vec2::new(x as f32 + 0.5, y as f32 + 1.0) * TILE as f32)
     }
 
-    /// On whole art pixels, and in front of whatever stands further north. `layer` orders things on one line.
-    fn translation(self, lift: Vec2, layer: f32) -> Vec3 {
+    pub fn tile(self) -> Tile {
+        let tile = ((self.0 - Vec2::Y) / TILE as f32).floor();
+        Tile(tile.x as i32, tile.y as i32)
+    }
+
+    /// On whole art pixels, and in front of whatever stands further north. `lift` moves the picture right and up.
+    fn transform(self, lift: Vec2, layer: Layer) -> Transform {
         let at = self.round();
-        Vec3::new(at.x + lift.x, lift.y - at.y, 10.0 + at.y * 0.1 + layer * 0.01)
+        let depth = match layer {
+            Layer::Prop(order) => order * 0.02,
+            Layer::OnDesk => 0.025,
+            Layer::Ring => 0.03,
+            Layer::Person => 0.035,
+            Layer::BeforePerson => 0.04,
+            Layer::Overhead => LIGHT_DEPTH,
+            Layer::Flying => LIGHT_DEPTH + 250.0,
+        };
+        Transform::from_xyz(at.x + lift.x, lift.y - at.y, 10.0 + at.y * 0.05 + depth)
     }
 }
 
@@ -46,15 +99,23 @@ pub enum Step {
     Receive,
     Decide,
     Move,
+    Pose,
     Draw,
 }
 
 pub fn logic(app: &mut App) {
-    app.init_resource::<Fold>().init_resource::<Selection>().add_message::<Happened>();
-    app.configure_sets(Update, (Step::Receive, Step::Decide, Step::Move, Step::Draw).chain());
-    app.add_plugins((avatars::plugin, walking::plugin, envelopes::plugin));
+    app.init_resource::<Fold>().init_resource::<Selection>().init_resource::<Motion>().add_message::<Happened>();
+    app.configure_sets(Update, (Step::Receive, Step::Decide, Step::Move, Step::Pose, Step::Draw).chain());
+    app.add_plugins((avatars::plugin, places::plugin, walking::plugin, poses::plugin));
+    app.add_plugins((envelopes::plugin, moments::plugin, whiteboard::plugin, daylight::plugin));
 }
 
 pub fn picture(app: &mut App) {
-    app.init_resource::<art::Art>().add_plugins((floor::plugin, sprites::plugin, camera::plugin));
+    app.init_resource::<art::Art>();
+    app.add_plugins((floor::plugin, desks::plugin, sprites::plugin, light::plugin, camera::plugin));
+}
+
+/// Whether `seen` is not yet the fold's plan, which it then becomes.
+fn is_new_plan(seen: &mut std::sync::Arc<model::FloorPlan>, fold: &Fold) -> bool {
+    !std::sync::Arc::ptr_eq(&std::mem::replace(seen, fold.plan.clone()), &fold.plan)
 }

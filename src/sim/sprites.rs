@@ -3,15 +3,13 @@
 use bevy::{prelude::*, sprite::Anchor};
 
 use super::{
-    Selection, Spot, Step,
-    art::{Art, Facing, Icon, Pose},
+    Layer, Motion, Selection, Spot, Step,
+    art::{Art, Icon, LIGHTS_OUT},
     avatars::Avatar,
     envelopes::Flight,
+    poses::{Bearing, Pose},
 };
-use crate::model::Status;
-
-/// Added to the depth of what no furniture may hide.
-const OVERHEAD: f32 = 500.0;
+use crate::model::Breaker;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, (dress, draw_people, draw_flights).chain().in_set(Step::Draw));
@@ -22,71 +20,77 @@ enum Part {
     Ring,
     Body,
     Intern,
-    Bubble,
+    Glyph,
 }
 
 fn dress(
     mut commands: Commands,
     art: Res<Art>,
     people: Query<Entity, Added<Avatar>>,
-    flights: Query<(Entity, &Flight), Added<Flight>>,
+    flights: Query<Entity, Added<Flight>>,
 ) {
+    let blank = || (art.sprite(Rect::default()), Anchor::BOTTOM_CENTER);
     for entity in &people {
         commands.entity(entity).insert((Transform::default(), Visibility::default())).with_children(|parts| {
-            for (part, sheet) in [
-                (Part::Ring, &art.icons),
-                (Part::Body, &art.cast),
-                (Part::Intern, &art.icons),
-                (Part::Bubble, &art.icons),
-            ] {
-                parts.spawn((part, sheet.sprite(0, 0), Anchor::BOTTOM_CENTER));
-            }
+            [Part::Ring, Part::Body, Part::Intern, Part::Glyph]
+                .into_iter()
+                .for_each(|part| _ = parts.spawn((part, blank())));
         });
     }
-    for (entity, flight) in &flights {
-        commands.entity(entity).insert((art.icons.sprite(flight.icon.0, 0), Anchor::BOTTOM_CENTER));
-    }
+    flights.iter().for_each(|entity| _ = commands.entity(entity).insert(blank()));
 }
 
 fn draw_people(
-    (art, time, selection): (Res<Art>, Res<Time>, Res<Selection>),
-    people: Query<(&Avatar, &Spot, &Pose)>,
+    (art, time, selection, motion): (Res<Art>, Res<Time>, Res<Selection>, Res<Motion>),
+    people: Query<(&Avatar, &Spot, &Bearing)>,
     mut parts: Query<(&Part, &ChildOf, &mut Sprite, &mut Transform, &mut Visibility)>,
 ) {
     for (part, owner, mut sprite, mut transform, mut visibility) in &mut parts {
-        let Ok((avatar, spot, &pose)) = people.get(owner.parent()) else { continue };
+        let Ok((avatar, spot, &Bearing { pose, glyph })) = people.get(owner.parent()) else { continue };
         // Offset by the look, so that a row of typists is not in step.
-        let seconds = time.elapsed_secs_wrapped() + avatar.look as f32 * 0.37;
-        let is_here = pose != Pose::Absent;
-        let icon = |icon: Icon| art.icons.rect(icon.0, 0);
-        let (rect, lift, depth) = match part {
-            Part::Ring => {
-                ((is_here && selection.0.as_ref() == Some(&avatar.id)).then(|| icon(Icon::RING)), vec2(0.0, -2.0), 0.06)
+        let seconds = motion.beat(&time) + (avatar.look % 97) as f32 * 0.37;
+        let (is_here, beat) = (pose != Pose::Absent, (seconds * 3.0) as u32);
+        let over_head = |icon, height: f32| Some((art.icon(icon), spot.transform(vec2(0.0, height), Layer::Overhead)));
+        let picture = match (part, glyph) {
+            (Part::Ring, _) => (is_here && selection.0.as_ref() == Some(&avatar.id))
+                .then(|| (art.icon(Icon::RING), spot.transform(vec2(0.0, -2.0), Layer::Ring))),
+            (Part::Body, _) => is_here
+                .then(|| (art.person(avatar.look, pose.column(seconds)), spot.transform(Vec2::ZERO, Layer::Person))),
+            // It stays beside the desk, wherever its agent goes.
+            (Part::Intern, _) => (is_here && avatar.subagents > 0).then(|| {
+                (
+                    art.icon(Icon::intern(beat)),
+                    Spot::of(avatar.seat.plus(0, 1)).transform(vec2(19.0, -5.0), Layer::BeforePerson),
+                )
+            }),
+            (Part::Glyph, _) if matches!(pose, Pose::Cheer | Pose::SitAndCheer) => {
+                over_head(Icon::confetti(beat * 2), 26.0)
             }
-            Part::Body => {
-                (is_here.then(|| art.cast.rect(pose.column(seconds), art.cast_row(avatar.look))), Vec2::ZERO, 0.07)
+            (Part::Glyph, Some(Icon::WARNING)) => {
+                Some((art.icon(Icon::WARNING), spot.transform(vec2(0.0, 5.0), Layer::Overhead)))
             }
-            Part::Intern => (
-                (is_here && avatar.subagents > 0).then(|| icon(Icon::intern((seconds * 2.0) as u32))),
-                vec2(14.0, 4.0),
-                0.08,
-            ),
-            Part::Bubble if avatar.status == Status::Exited => (Some(icon(Icon::WARNING)), vec2(0.0, 4.0), 0.08),
-            Part::Bubble => {
-                let hop = if avatar.status == Status::NeedsYou { (seconds * 3.0).floor() % 2.0 * 2.0 } else { 0.0 };
-                (Icon::of(avatar.status).filter(|_| is_here).map(icon), vec2(0.0, 27.0 + hop), OVERHEAD)
+            (Part::Glyph, Some(Icon::CLOCK)) => {
+                over_head(Icon::clock(beat / 3), if pose == Pose::Sleep { 23.0 } else { 28.0 })
             }
+            (Part::Glyph, Some(Icon::NEEDS_YOU)) => over_head(Icon::NEEDS_YOU, 31.0 + (beat % 2 * 3) as f32),
+            (Part::Glyph, glyph) => glyph.and_then(|glyph| over_head(glyph, 28.0)),
         };
-        visibility.set_if_neq(if rect.is_some() { Visibility::Inherited } else { Visibility::Hidden });
-        if rect.is_some() {
-            (sprite.rect, sprite.flip_x) = (rect, matches!((part, pose), (Part::Body, Pose::Walk(Facing::Left))));
-            transform.translation = spot.translation(lift, 0.0) + Vec3::Z * depth;
+        visibility.set_if_neq(if picture.is_some() { Visibility::Inherited } else { Visibility::Hidden });
+        let Some((rect, place)) = picture else { continue };
+        let is_body = matches!(part, Part::Body);
+        let color = if is_body && avatar.breaker == Breaker::Stopped { LIGHTS_OUT } else { Color::WHITE };
+        let look = (Some(rect), is_body && pose.is_mirrored(), color);
+        // Bevy works out the bounds of each sprite that has been touched.
+        if (sprite.rect, sprite.flip_x, sprite.color) != look {
+            (sprite.rect, sprite.flip_x, sprite.color) = look;
         }
+        transform.set_if_neq(place);
     }
 }
 
-fn draw_flights(mut flights: Query<(&Flight, &Spot, &mut Transform)>) {
-    for (flight, spot, mut transform) in &mut flights {
-        transform.translation = spot.translation(Vec2::Y * flight.height.round(), 0.0) + Vec3::Z * (OVERHEAD + 100.0);
+fn draw_flights(art: Res<Art>, mut flights: Query<(&Flight, &Spot, &mut Sprite, &mut Transform)>) {
+    for (flight, spot, mut sprite, mut transform) in &mut flights {
+        sprite.rect = Some(art.icon(flight.icon()));
+        *transform = spot.transform(Vec2::Y * flight.height.round(), Layer::Flying);
     }
 }

@@ -12,7 +12,10 @@ use super::{
 };
 use crate::{
     model::{Command, Status, Timestamp, text},
-    sim::{art::Icon, camera::View},
+    sim::{
+        art::Icon,
+        camera::{Framing, View},
+    },
 };
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, view: &mut View) {
@@ -47,8 +50,11 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, view: &mut View) {
         {
             *shared.selected = Some(longest.agent.id.clone());
         }
-        if view.is_steered && ui.button("Fit the floor").clicked() {
-            view.is_steered = false;
+        if view.framing != Framing::Fit && ui.button("Fit the floor").clicked() {
+            view.framing = Framing::Fit;
+        }
+        if shared.selected.is_some() && view.framing != Framing::Follow && ui.button("Follow").clicked() {
+            view.follow();
         }
 
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

@@ -1,64 +1,30 @@
 //! What lies over the floor: name tags, faults, and the pointer's panning, zooming and selecting.
 
 use bevy::math;
-use bevy_egui::egui::{
-    self, CursorIcon, Event, FontId, Key, MouseWheelUnit, Rect, Response, Sense, Ui, Vec2, pos2, text::LayoutJob, vec2,
-};
+use bevy_egui::egui::{self, CursorIcon, Event, Key, MouseWheelUnit, Rect, Response, Sense, Ui, Vec2, vec2};
 
-use super::{Shared, theme, widgets};
+use super::{
+    Shared,
+    tags::{self, Lens, Person},
+    theme, widgets,
+};
 use crate::{
-    model::{Member, Status, TILE},
-    sim::{Spot, art::Pose, avatars::Avatar, camera::View},
+    model::{Member, Status},
+    sim::camera::{Framing, View},
 };
 
 /// Of a touchpad's travel, for one step of zoom.
 const POINTS_PER_STEP: f32 = 60.0;
 
-pub fn show<'a>(
-    ui: &mut Ui,
-    shared: &mut Shared,
-    view: &mut View,
-    usual_size: Vec2,
-    avatars: impl Iterator<Item = (&'a Avatar, &'a Spot, &'a Pose)>,
-) {
+pub fn show<'a>(ui: &mut Ui, shared: &mut Shared, view: &mut View, people: impl Iterator<Item = Person<'a>>) {
     let (area, scale) = (ui.available_rect_before_wrap(), ui.pixels_per_point());
     view.area = math::Rect::from_corners(physical(area.min.to_vec2(), scale), physical(area.max.to_vec2(), scale));
-    view.usual_size = physical(usual_size, scale);
     let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
-
-    // Seated first, so that it is a passer-by whose tag gives way.
-    let mut people: Vec<_> =
-        avatars.filter(|(avatar, _, pose)| **pose != Pose::Absent || avatar.status == Status::Exited).collect();
-    people.sort_by_key(|(avatar, _, pose)| (!pose.is_seated(), &avatar.id));
-    let (painter, unit) = (ui.painter_at(area), view.zoom() / scale);
-    let (mut tags, mut pointed) = (Vec::<Rect>::new(), None);
-    for (avatar, spot, pose) in people {
-        let feet = view.to_screen(**spot) / scale;
-        let feet = pos2(feet.x, feet.y);
-        if !area.expand(48.0 * unit).contains(feet) {
-            continue;
-        }
-        let is_selected = shared.selected.as_ref() == Some(&avatar.id);
-        let (ink, paper) = if is_selected { (theme::WELL, theme::HONEY) } else { (theme::TEXT, theme::BAR) };
-        let font = FontId::proportional((8.0 + 1.5 * unit).min(15.0));
-        let mut job = LayoutJob::simple_singleline(avatar.name.clone(), font, ink);
-        job.wrap = egui::text::TextWrapping::truncate_at_width(3.0 * TILE as f32 * unit - 8.0);
-        let name = painter.layout_job(job);
-        let drop = if pose.is_seated() || *pose == Pose::Absent { 10.0 } else { 1.0 };
-        let mut tag =
-            Rect::from_center_size(feet + vec2(0.0, drop * unit + name.size().y / 2.0), name.size() + vec2(8.0, 2.0));
-        while let Some(other) = tags.iter().find(|other| other.intersects(tag)) {
-            tag = tag.translate(vec2(0.0, other.bottom() + 1.0 - tag.top()));
-        }
-        tags.push(tag);
-        painter.rect_filled(tag, 3.0, paper);
-        painter.galley(tag.min + vec2(4.0, 1.0), name, ink);
-
-        let body = Rect::from_min_max(feet - vec2(9.0, 28.0) * unit, feet + vec2(9.0, drop) * unit);
-        if response.hover_pos().is_some_and(|pointer| body.contains(pointer) || tag.contains(pointer)) {
-            pointed = Some(avatar.id.clone());
-        }
-    }
+    let figures =
+        tags::paint(&ui.painter_at(area), Lens { view, pixels_per_point: scale }, people, shared.selected.as_slice());
+    let is_under = |rect: Rect| response.hover_pos().is_some_and(|pointer| rect.contains(pointer));
+    let pointed =
+        figures.iter().rfind(|it| is_under(it.body) || it.tag.is_some_and(is_under)).map(|it| it.avatar.id.clone());
     if pointed.is_some() {
         ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
     }
@@ -69,7 +35,7 @@ pub fn show<'a>(
     warn(ui, shared, area);
 }
 
-fn physical(points: Vec2, scale: f32) -> math::Vec2 {
+pub fn physical(points: Vec2, scale: f32) -> math::Vec2 {
     math::vec2(points.x, points.y) * scale
 }
 
@@ -97,7 +63,9 @@ fn steer(ui: &Ui, floor: &Response, view: &mut View) {
             for (_, steps) in keys.into_iter().filter(|(key, _)| input.key_pressed(*key) && !input.modifiers.command) {
                 view.zoom_by(steps, view.area.center());
             }
-            view.is_steered &= !input.key_pressed(Key::Home);
+            if input.key_pressed(Key::Home) {
+                view.framing = Framing::Fit;
+            }
         });
     }
 }

@@ -26,7 +26,9 @@ fn families() -> [(FontFamily, &'static str, &'static [u8]); 5] {
 pub struct Fallback {
     seen: HashSet<char>,
     wanted: Sender<char>,
-    found: Receiver<(String, FontData)>,
+    /// One answer for each character that was wanted.
+    found: Receiver<Option<(String, FontData)>>,
+    unanswered: usize,
 }
 
 pub fn install(ctx: &egui::Context) -> Fallback {
@@ -42,10 +44,14 @@ pub fn install(ctx: &egui::Context) -> Fallback {
 
     let ((wanted, characters), (fonts, found)) = (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
     thread::spawn(move || search(&characters, &fonts));
-    Fallback { seen: HashSet::new(), wanted, found }
+    Fallback { seen: HashSet::new(), wanted, found, unanswered: 0 }
 }
 
 impl Fallback {
+    pub fn is_searching(&self) -> bool {
+        self.unanswered > 0
+    }
+
     /// Looking at the painted text covers every panel, the terminal included, with no help from any.
     pub fn cover_what_was_drawn(&mut self, ctx: &egui::Context) {
         let layers: Vec<_> = ctx.memory(|memory| memory.layer_ids().chain([egui::LayerId::background()]).collect());
@@ -58,16 +64,16 @@ impl Fallback {
             }
         });
         for c in new.into_iter().filter(|c| !ctx.fonts_mut(|fonts| fonts.has_glyph(&FontId::monospace(12.0), *c))) {
-            let _ = self.wanted.send(c);
+            self.unanswered += usize::from(self.wanted.send(c).is_ok());
         }
-        for (name, data) in self.found.try_iter() {
+        for (name, data) in self.found.try_iter().inspect(|_| self.unanswered -= 1).flatten() {
             let everywhere = families().map(|(family, ..)| InsertFontFamily { family, priority: FontPriority::Lowest });
             ctx.add_font(FontInsert::new(&name, data, everywhere.into()));
         }
     }
 }
 
-fn search(characters: &Receiver<char>, found: &Sender<(String, FontData)>) {
+fn search(characters: &Receiver<char>, found: &Sender<Option<(String, FontData)>>) {
     let (mut system, mut added) = (None, Vec::new());
     for c in characters {
         let system = system.get_or_insert_with(|| {
@@ -81,20 +87,17 @@ fn search(characters: &Receiver<char>, found: &Sender<(String, FontData)>) {
             face.glyph_bounding_box(face.glyph_index(c)?)
         };
         let covers = |id| system.with_face_data(id, has_outline).flatten().is_some();
-        if added.iter().copied().any(covers) {
-            continue;
-        }
+        let is_covered = added.iter().copied().any(covers);
         let mut faces: Vec<_> = system.faces().collect();
         faces.sort_by_key(|it| {
             (it.style != fontdb::Style::Normal, it.weight.0.abs_diff(400), !it.post_script_name.contains("Sans"))
         });
-        if let Some((face, bytes)) =
-            faces.into_iter().find(|face| covers(face.id)).and_then(|face| Some((face, map(face)?)))
-        {
-            added.push(face.id);
-            let _ = found
-                .send((face.post_script_name.clone(), FontData { index: face.index, ..FontData::from_static(bytes) }));
-        }
+        let face = faces.into_iter().find(|face| !is_covered && covers(face.id));
+        added.extend(face.map(|face| face.id));
+        let font = |face: &fontdb::FaceInfo| {
+            Some((face.post_script_name.clone(), FontData { index: face.index, ..FontData::from_static(map(face)?) }))
+        };
+        let _ = found.send(face.and_then(font));
     }
 }
 

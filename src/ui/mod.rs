@@ -12,9 +12,12 @@ mod keyboard;
 mod limits;
 mod lists;
 mod mail;
+mod pacing;
 mod query;
 mod review;
 mod session;
+mod still;
+mod tags;
 mod terminal;
 mod theme;
 mod widgets;
@@ -22,30 +25,33 @@ mod widgets;
 use std::{
     panic::{self, AssertUnwindSafe},
     sync::Arc,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use bevy::{
+    app::PluginGroupBuilder,
     log::{Level, LogPlugin},
     prelude::*,
-    window::{WindowCloseRequested, WindowOccluded, WindowResizeConstraints},
-    winit::{UpdateMode, WinitSettings},
+    window::{WindowCloseRequested, WindowResizeConstraints},
 };
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle, egui};
+pub use still::screenshot;
 
 use self::{session::Session, widgets::Pictures};
 use crate::{
     model::{AgentId, Environment, Link, Office},
     sim::{
         self, Fold, Selection, Spot,
-        art::{Art, Pose},
+        art::Art,
         avatars::Avatar,
-        camera::View,
+        camera::{View, Zoom},
+        daylight::Daylight,
+        poses::Bearing,
     },
 };
 
-/// Beside a floor of 28 tiles at twice its size, this fills a window 1280 wide.
-const SIDE_WIDTH: f32 = 384.0;
+/// Beside the office at twice its size, this fills a window 1280 wide.
+const SIDE_WIDTH: f32 = 336.0;
 /// Eighty columns.
 const TERMINAL_WIDTH: f32 = 600.0;
 
@@ -56,6 +62,8 @@ pub struct Host {
     pub environment: Environment,
     /// When the window closes by itself.
     pub until: Option<Instant>,
+    /// Print the frame rate each second.
+    pub stats: bool,
 }
 
 pub fn run(link: Link, host: Host) -> Result<(), String> {
@@ -66,38 +74,55 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
         resize_constraints: WindowResizeConstraints { min_width: 720.0, min_height: 480.0, ..default() },
         ..default()
     };
-    let plugins = DefaultPlugins
-        .set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() })
-        .set(LogPlugin { level: Level::ERROR, ..default() });
-    // Bevy panics when it finds no display or no graphics driver.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        App::new()
-            .add_plugins((plugins, EguiPlugin::default(), sim::logic, sim::picture, session::plugin, keyboard::plugin))
-            .insert_resource(Session::new(link, host))
-            .insert_resource(WinitSettings { focused_mode: every(16), unfocused_mode: every(100) })
-            .init_resource::<Panels>()
-            .add_systems(Update, (rest_while_hidden, ask_before_closing))
-            .add_systems(EguiPrimaryContextPass, draw)
-            .run()
+    let started = Instant::now();
+    let plugins =
+        plugins().set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() });
+    with_graphics(|| {
+        let mut app = App::new();
+        app.add_plugins((
+            plugins,
+            EguiPlugin::default(),
+            sim::logic,
+            sim::picture,
+            session::plugin,
+            keyboard::plugin,
+            pacing::plugin,
+        ));
+        if host.stats {
+            app.add_plugins(pacing::stats(started));
+        }
+        app.insert_resource(Session::new(link, host)).init_resource::<Panels>();
+        app.add_systems(Update, (follow_the_sun.before(sim::Step::Draw), ask_before_closing));
+        app.add_systems(EguiPrimaryContextPass, draw.run_if(pacing::is_seen));
+        app.run().is_success().then_some(()).ok_or("the window failed, for the reason above".to_owned())
+    })
+}
+
+fn plugins() -> PluginGroupBuilder {
+    DefaultPlugins.set(LogPlugin { level: Level::ERROR, ..default() })
+}
+
+/// Bevy panics when it finds no display or no graphics driver, so a panic becomes an error that names the remedy.
+fn with_graphics<T>(run: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    let is_drivers = |message: &str| message.contains("Unable to find a GPU");
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !info.payload_as_str().is_some_and(is_drivers) {
+            report(info);
+        }
     }));
-    match outcome {
-        Ok(AppExit::Success) => Ok(()),
-        _ => Err(
-            "the window failed, for the reason above. It needs X11 and a Vulkan driver (on Debian: libxkbcommon-x11-0 \
-                  and mesa-vulkan-drivers); every subcommand works without it, the demo with --headless"
-                .to_owned(),
-        ),
-    }
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|cause| {
+        let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+        Err(match message.is_some_and(is_drivers) {
+            true => "no Vulkan driver was found. Mesa's needs no GPU: on Debian or Ubuntu, install mesa-vulkan-drivers and libvulkan1",
+            false => "the graphics failed, for the reason above. A window needs X11 and, on Debian, libxkbcommon-x11-0",
+        }
+        .to_owned())
+    })
 }
 
-fn every(ms: u64) -> UpdateMode {
-    UpdateMode::reactive_low_power(Duration::from_millis(ms))
-}
-
-fn rest_while_hidden(mut changes: MessageReader<WindowOccluded>, mut camera: Single<&mut Camera>) {
-    if let Some(change) = changes.read().last() {
-        camera.is_active = !change.occluded;
-    }
+fn follow_the_sun(mut daylight: ResMut<Daylight>) {
+    daylight.set_if_neq(Daylight::at(jiff::tz::TimeZone::system().to_datetime(crate::model::Timestamp::now()).time()));
 }
 
 fn ask_before_closing(mut requests: MessageReader<WindowCloseRequested>, mut panels: ResMut<Panels>) {
@@ -139,10 +164,9 @@ fn draw(
         ResMut<Selection>,
         ResMut<View>,
     ),
-    avatars: Query<(&Avatar, &Spot, &Pose)>,
+    avatars: Query<(&Avatar, &Spot, &Bearing)>,
 ) -> Result {
-    let [icons, portraits] =
-        [&art.icons, &art.portraits].map(|it| contexts.add_image(EguiTextureHandle::Weak(it.image.id())));
+    let atlas = contexts.add_image(EguiTextureHandle::Weak(art.atlas.id()));
     let ctx = contexts.ctx_mut()?;
     let Panels { tab, dialog, compose, mail, reviews, terminal, approval, has_asked, fonts } = &mut *panels;
     let Some(fonts) = fonts else {
@@ -156,14 +180,17 @@ fn draw(
     }
     selection.0.take_if(|id| fold.member(id).is_none());
     let member = selection.0.as_ref().and_then(|id| fold.member(id));
-    let pictures = Pictures { art: &art, icons, portraits };
+    let pictures = Pictures { art: &art, atlas };
     let shared = &mut Shared { office: &fold, session: &mut session, selected: &mut selection.0, dialog, pictures };
     terminal.follow(shared.session, member);
 
     let root = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(ctx.viewport_rect());
     let ui = &mut egui::Ui::new(ctx.clone(), "window".into(), root);
     egui::Panel::top("bar").exact_size(48.0).frame(theme::bar()).show(ui, |ui| bar::show(ui, shared, tab, &mut view));
-    let usual_size = ui.available_size() - egui::vec2(SIDE_WIDTH, 0.0);
+    view.fitting = Zoom::to_fit(
+        &fold.plan,
+        floor::physical(ui.available_size() - egui::vec2(SIDE_WIDTH, 0.0), ui.pixels_per_point()),
+    );
     let is_reviewing = member.is_none() && *tab == lists::Tab::Review && reviews.open.is_some();
     let side = match member.is_some() || is_reviewing {
         true => egui::Panel::right("agent")
@@ -183,7 +210,7 @@ fn draw(
         }
     });
     approval.show(ui, shared, ui.available_rect_before_wrap());
-    floor::show(ui, shared, &mut view, usual_size, avatars.iter());
+    floor::show(ui, shared, &mut view, avatars.iter());
     dialogs::show(ui, shared);
     fonts.cover_what_was_drawn(ctx);
     Ok(())

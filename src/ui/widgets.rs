@@ -11,25 +11,26 @@ use crate::{
     sim::art::{Art, Icon},
 };
 
+#[derive(Clone, Copy)]
 pub struct Pictures<'a> {
     pub art: &'a Art,
-    pub icons: TextureId,
-    pub portraits: TextureId,
+    pub atlas: TextureId,
 }
 
 impl Pictures<'_> {
-    pub fn icon(&self, icon: Icon, size: f32) -> Image<'static> {
-        cell(self.icons, icon.0, self.art.icons.cells.x, size)
+    pub fn icon(self, icon: Icon, size: f32) -> Image<'static> {
+        self.part(self.art.icon(icon), size / 16.0)
     }
 
-    pub fn portrait(&self, agent: &Agent) -> Image<'static> {
-        cell(self.portraits, self.art.cast_row(agent.look), self.art.portraits.cells.x, 32.0)
+    pub fn portrait(self, agent: &Agent) -> Image<'static> {
+        self.part(self.art.portrait(agent.look), 2.0)
     }
-}
 
-fn cell(sheet: TextureId, index: u32, cells: u32, size: f32) -> Image<'static> {
-    let edge = |index: u32| index as f32 / cells as f32;
-    Image::new((sheet, vec2(size, size))).uv(Rect::from_min_max(pos2(edge(index), 0.0), pos2(edge(index + 1), 1.0)))
+    /// `zoom` is in points to an art pixel.
+    pub fn part(self, rect: bevy::math::Rect, zoom: f32) -> Image<'static> {
+        let [min, max] = [rect.min, rect.max].map(|corner| corner / self.art.atlas_size).map(|it| pos2(it.x, it.y));
+        Image::new((self.atlas, vec2(rect.width(), rect.height()) * zoom)).uv(Rect::from_min_max(min, max))
+    }
 }
 
 pub fn strong(text: impl Into<String>) -> RichText {

@@ -37,7 +37,7 @@ const ROLES: &[&str] =
 const TO_REVIEW: Duration = Duration::from_secs(30);
 const BETWEEN_JOBS: Duration = Duration::from_secs(6);
 
-pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
+pub fn run(hive: Option<&Path>, args: &Demo, stats: bool) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("hivefloor-demo-").tempdir()?;
     let layout = Layout::new(hive.unwrap_or(&scratch.path().join("hive")))?;
     ensure!(
@@ -76,7 +76,7 @@ pub fn run(hive: Option<&Path>, args: &Demo) -> Result<()> {
             director.direct()
         } else {
             thread::spawn(|| director.direct());
-            lifecycle::show_window(&place, until)
+            lifecycle::show_window(&place, until, stats)
         };
         Connection::to_running(&place.layout)?
             .map(|connection| lifecycle::stop_through(connection, true))

@@ -27,6 +27,7 @@ pub fn is_versioned(path: &Path) -> bool {
         ["knowledge", rest @ ..] => {
             !rest.is_empty() && rest.iter().all(|it| !it.starts_with('.') && !it.ends_with('~'))
         }
+        ["floor", "maps", name] => name.ends_with(".tmx") || name.ends_with(".tsx"),
         ["tasks", _, name] => name.ends_with(".json"),
         _ => is_written_once(path),
     }
@@ -44,7 +45,7 @@ fn is_written_once(path: &Path) -> bool {
 fn may_hold_versioned(dir: &Path) -> bool {
     match parts(dir).as_slice() {
         [] | ["agents"] | ["agents", _] | ["agents", _, "inbox", ..] | ["human"] | ["human", "inbox", ..] => true,
-        ["roles" | "log"] | ["tasks", ..] => true,
+        ["roles" | "log" | "floor"] | ["floor", "maps"] | ["tasks", ..] => true,
         ["knowledge", rest @ ..] => rest.iter().all(|part| !part.starts_with('.')),
         _ => false,
     }
