@@ -84,6 +84,7 @@ impl Ledger {
                 reviewer: work.findings.reviewer.clone(),
                 size: work.findings.size,
                 passed: work.findings.check.as_ref().map(|check| check.passed),
+                is_partial: work.findings.is_partial(),
                 trouble: work
                     .findings
                     .note

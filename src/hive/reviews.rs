@@ -43,13 +43,18 @@ impl Hive {
         (tasks, commits)
     }
 
-    /// Hands in changes that an agent made with no task. They join the work that its worktree is `on` unless that is
-    /// about to land, and otherwise become a task of their own.
-    pub fn adopt(&mut self, agent: &Agent, on: Option<TaskId>, title: &str, result: &str) -> Result<TaskId> {
+    /// Hands in changes that an agent made with no task. They join the work that its worktree is `on` unless the human
+    /// may have seen that, and otherwise become a task of their own, which begins at `base` if that is known.
+    pub fn adopt(
+        &mut self,
+        agent: &Agent,
+        (on, base): (Option<TaskId>, Option<CommitId>),
+        title: &str,
+        result: &str,
+    ) -> Result<TaskId> {
         let before = on.and_then(|id| self.task(id)).filter(|task| task.has_unlanded_work()).cloned();
         let by = Party::from(&agent.id);
-        let is_open_to_more =
-            |work: &Work| work.stage.is_in_review() && work.stage != Stage::Landing && !work.findings.is_approved;
+        let is_open_to_more = |work: &Work| work.stage == Stage::Checking && !work.findings.is_approved;
         if let Some(Task { id, .. }) = before.as_ref().filter(|task| task.work.as_ref().is_some_and(is_open_to_more)) {
             self.edit_task(*id, |task| {
                 task.work.iter_mut().for_each(|work| (work.stage, work.findings.agreed) = (Stage::Committing, None));
@@ -68,7 +73,8 @@ impl Hive {
         let builds_on = self.foundations(task).0;
         let work = task.work.as_mut().ok_or("it has no worktree")?;
         (work.findings.is_loose, work.commits.builds_on) = (true, builds_on);
-        work.commits.base = before.and_then(|task| task.work?.commits.head);
+        let before = before.and_then(|task| task.work).map(|work| work.commits).unwrap_or_default();
+        (work.commits.base, work.commits.onto) = (before.head.or(base), before.onto);
         (task.status, task.assignee, task.result) =
             (TaskStatus::Review, Some(agent.id.clone()), Some(result.to_owned()));
         task.history.push(step(by, "changed files with no task"));

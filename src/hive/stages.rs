@@ -70,7 +70,7 @@ impl Hive {
         let has_reviewer =
             self.office.members.iter().any(|it| it.agent.role.is_reviewer() && it.agent.id != work.author);
         let is_sound = findings.left_out.is_empty() && findings.check.as_ref().is_none_or(|check| check.passed);
-        let is_cleared = is_sound && !holds_dropped && (has_agreed || !has_reviewer);
+        let is_cleared = is_sound && !findings.is_loose && !holds_dropped && (has_agreed || !has_reviewer);
         let may_land = findings.is_approved || (self.settings().land_unasked && is_cleared);
         work.stage = if may_land { Stage::Landing } else { Stage::Ready };
     }

@@ -28,7 +28,8 @@ impl Hive {
         if let Some(conflict) = work.and_then(|work| work.findings.conflict.as_ref()) {
             body += &format!(
                 "The office has merged other work into your worktree, and these files conflict: {}. Edit each so that it \
-                 keeps the meaning of both sides and has no line of <<<<<<<, ======= or >>>>>>> left. Run no git command.\n\n",
+                 keeps the meaning of both sides and has no line of <<<<<<<, ======= or >>>>>>> left. A file with no \
+                 such lines is binary or was deleted on one side: `git show MERGE_HEAD:PATH` has the other side.\n\n",
                 text::line(&text::list(&conflict.files), 1500)
             );
         }

@@ -42,7 +42,7 @@ impl Review {
             ("Review", agreed.unwrap_or_default()),
             ("Lands after", text::list(&card.lands_after)),
             (
-                "Also holds",
+                "Lands without",
                 card.holds_dropped.iter().map(|id| format!("the work of {id}, which was dropped. ")).collect(),
             ),
             ("Left out", findings.left_out.join("\n")),

@@ -34,6 +34,8 @@ pub struct Commits {
     pub head: Option<CommitId>,
     /// Commits that are still to be merged into the branch.
     pub wants: Vec<CommitId>,
+    /// The branch holds commits that are not to land, so its changes land as one new commit.
+    pub is_replayed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -59,6 +61,15 @@ pub struct Findings {
     pub is_loose: bool,
     /// The mail that told the task's owner that it is done.
     pub report: Option<MessageId>,
+}
+
+impl Findings {
+    /// The reason for leaving out a whole new file that is a credential, and so was never part of the work.
+    pub const NAMED_AS_CREDENTIAL: &str = "it is named like a credential";
+
+    pub fn is_partial(&self) -> bool {
+        self.left_out.iter().any(|file| !file.ends_with(Self::NAMED_AS_CREDENTIAL))
+    }
 }
 
 word_enum! {
@@ -159,6 +170,8 @@ pub struct WorkCard {
     pub size: DiffSize,
     /// Nothing, if no check has run.
     pub passed: Option<bool>,
+    /// Some of its changes are in no commit.
+    pub is_partial: bool,
     /// The start of why it came back, is stuck or did not land.
     pub trouble: Option<String>,
     /// The tasks that must land before it, and have not.
@@ -174,7 +187,7 @@ impl WorkCard {
 
     /// Whether landing everything includes it. Anything doubtful has to be named.
     pub fn is_routine(&self) -> bool {
-        self.stage == Stage::Ready && self.passed != Some(false) && self.holds_dropped.is_empty()
+        self.stage == Stage::Ready && self.passed != Some(false) && !self.is_partial && self.holds_dropped.is_empty()
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     agents::worktree::{Arrival, Errand, Goal, HandedIn, Position, Worktree},
-    model::{AgentId, Answer, Check, Conflict, Party, Stage, Task, TaskId, Work, text},
+    model::{AgentId, Answer, Check, CommitId, Conflict, Party, Stage, Task, TaskId, Work, text},
 };
 
 type Outcome<T> = Result<T, String>;
@@ -130,7 +130,8 @@ impl Runtime {
             let left_out = self.flag_left_out(id, arrival.left_out.unwrap_or_default());
             Ok(match arrival.committed {
                 _ if arrival.has_loose_changes => {
-                    let task = self.adopt(id, message.lines().next().unwrap_or_default(), message)?;
+                    let task =
+                        self.adopt(id, arrival.loose_from, message.lines().next().unwrap_or_default(), message)?;
                     format!("No task is in hand, so the changes are committed and handed in as {task}.{left_out}")
                 }
                 Some(commit) => format!("Committed as {commit:.8}.{left_out}"),
@@ -152,10 +153,10 @@ impl Runtime {
         let HandedIn { left_out, conflict, has_strayed } = match outcome {
             Ok(handed_in) => handed_in,
             Err(problem) => {
-                let note = format!(
-                    "The work could not be committed, and is still in the worktree. {problem}\n\n\
-                     If only the commit's message is at fault, call `checkpoint` with a better one before you finish."
-                );
+                let hint =
+                    "\n\nWhere a hook refuses only the message, a `checkpoint` with a better one gets the work in.";
+                let hint = if problem.starts_with("`git commit`") { hint } else { "" };
+                let note = format!("The work could not be committed, and is still in the worktree. {problem}{hint}");
                 return self.edit_at(task, Stage::Committing, |task| task.give_back("its commit failed", note));
             }
         };
@@ -192,13 +193,15 @@ impl Runtime {
             _ if arrival.has_loose_changes => {
                 let words = self.run_of(id).map(|run| run.last_words.clone()).unwrap_or_default();
                 let name = self.trees.get(id).map(|tree| tree.agent.name.clone()).unwrap_or_default();
-                let failure = self.adopt(id, &format!("Changes by {name} outside a task"), &words).err();
+                let failure =
+                    self.adopt(id, arrival.loose_from, &format!("Changes by {name} outside a task"), &words).err();
                 self.note_failure(id, failure);
             }
             (Some(task), Some(opened), Some((onto, base))) => self.edit_work(task, Stage::Waiting, |work| {
                 let (commits, findings) = (&mut work.commits, &mut work.findings);
                 (commits.builds_on, commits.wants) = (opened.commits.builds_on, opened.commits.wants);
                 commits.onto = onto;
+                findings.is_approved &= !arrival.has_grown;
                 commits.base = commits.base.take().or((!findings.is_loose).then_some(base));
                 let failures = findings.conflict.as_ref().map_or(0, |conflict| conflict.failures);
                 findings.conflict =
@@ -210,13 +213,13 @@ impl Runtime {
         }
     }
 
-    fn adopt(&mut self, id: &AgentId, title: &str, result: &str) -> Outcome<TaskId> {
+    fn adopt(&mut self, id: &AgentId, base: Option<CommitId>, title: &str, result: &str) -> Outcome<TaskId> {
         let tree = self.trees.get_mut(id).ok_or("it has no worktree")?;
         // One that has left is to be retired once this is committed.
         (tree.adopted_at, tree.is_stale) = (Some(Instant::now()), true);
         let tree = &self.trees[id];
         let (agent, on) = (tree.agent.clone(), self.task_on(tree).map(|(task, _)| task.id));
-        Ok(self.hive.adopt(&agent, on, title, result)?)
+        Ok(self.hive.adopt(&agent, (on, base), title, result)?)
     }
 
     /// Tells the human of each file once. Returns the same in words for the agent.

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use super::Runtime;
 use crate::{
-    agents::worktree::{Examined, Trial, Worktree},
+    agents::worktree::{Examined, Trial, Update, Worktree},
     model::{AgentId, Branch, Change, Check, CommitId, Member, Stage, Task, TaskId, TaskStatus, Work},
 };
 
@@ -89,7 +89,9 @@ impl Runtime {
     fn on_trial(&mut self, id: TaskId, work: Work, worktree: Arc<Worktree>, outcome: Result<Trial, String>) {
         match outcome {
             _ if !self.is_as_before(id, &work) => {}
-            Ok(Trial::Merged { onto, tip, head, commit, check }) if check.as_ref().is_none_or(|check| check.passed) => {
+            Ok(Trial::Merged { onto, tip, head, commit, check, .. })
+                if check.as_ref().is_none_or(|check| check.passed) =>
+            {
                 let lock = self.hive.layout().landing_lock();
                 let land = async move { (worktree.land(&work, &onto, &tip, &commit, &lock).await, onto, commit) };
                 return self.start_job(land, move |runtime, (outcome, onto, commit)| {
@@ -102,19 +104,19 @@ impl Runtime {
                     runtime.examinations.remove(&id);
                 });
             }
-            Ok(Trial::Merged { onto, tip, check, .. }) => self.edit_at(id, Stage::Landing, |task| {
+            Ok(Trial::Merged { onto, update, check, .. }) => self.edit_at(id, Stage::Landing, |task| {
                 let failure = check.as_ref().map(failure_of).unwrap_or_default();
                 if let Some(work) = &mut task.work {
-                    (work.findings.check, work.findings.is_approved, work.commits.wants) =
-                        (check.clone(), false, vec![tip.clone()]);
+                    (work.findings.check, work.findings.is_approved) = (check, false);
                 }
+                want(task, update);
                 task.give_back(
                     "its check failed at landing",
                     format!("The work fails once it is merged with {onto}. {failure}"),
                 );
             }),
-            Ok(Trial::Conflicts { onto, tip }) => self.edit_at(id, Stage::Landing, |task| {
-                task.work.iter_mut().for_each(|work| work.commits.wants = vec![tip.clone()]);
+            Ok(Trial::Conflicts { onto, update }) => self.edit_at(id, Stage::Landing, |task| {
+                want(task, update);
                 task.give_back(
                     "it conflicts",
                     format!("The work conflicts with what has come into {onto} since it began."),
@@ -162,10 +164,19 @@ fn take_examination(task: &mut Task, outcome: Result<Examined, String>) {
     if let Some(reason) = flaw.or(failure) {
         return task.give_back("its check failed", reason);
     }
+    if size.files == 0 && work.findings.is_partial() {
+        return task.get_stuck("All of its changes were left out of the commit.".to_owned());
+    }
     // Others may have built on work that has passed before, so that still lands though it has shrunk to nothing.
     let is_empty = size.files == 0 && work.findings.report.is_none();
     (work.stage, work.findings.conflict) = (if is_empty { Stage::Empty } else { Stage::Checked }, None);
     (work.findings.reviewer, work.findings.agreed, work.findings.note) = (None, None, None);
+}
+
+fn want(task: &mut Task, Update { commit, is_replay }: Update) {
+    if let Some(work) = &mut task.work {
+        (work.commits.wants, work.commits.is_replayed) = (vec![commit], is_replay);
+    }
 }
 
 fn failure_of(check: &Check) -> String {

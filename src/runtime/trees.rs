@@ -194,6 +194,8 @@ impl Runtime {
             if let Some((task, work)) = self.works().filter(is_mine).filter(is_due).min_by_key(order) {
                 let (mut work, (builds_on, wants)) = (work.clone(), self.hive.foundations(task));
                 if builds_on.iter().any(|id| !work.commits.builds_on.contains(id)) {
+                    let onto = |id: &TaskId| self.hive.task(*id)?.work.as_ref()?.commits.onto.clone();
+                    work.commits.onto = work.commits.onto.or_else(|| builds_on.iter().rev().find_map(onto));
                     work.commits.wants.extend(wants);
                     work.commits.builds_on.extend(builds_on);
                     work.commits.builds_on.sort();

@@ -104,7 +104,8 @@ fn work_lands_only_with_what_it_builds_on_and_can_be_sent_back_or_dropped() {
     office.ok(&["task", "cancel", "t4"]);
     assert_has(office.ok(&["land", "--all"]), "t5 is left");
     assert_has(office.ok(&["review", "t5"]), "t4, which was dropped");
-    assert!(!office.project.join("d.txt").exists());
+    office.ok(&["land", "t5"]);
+    assert!(office.project.join("e.txt").exists() && !office.project.join("d.txt").exists());
 }
 
 #[test]
@@ -328,4 +329,71 @@ fn kills_at_random_lose_no_line_of_a_chain_of_tasks() {
     until("each task is reported once", || {
         office.list(&["inbox"]).iter().filter(|mail| mail["act"] == "done").count() == TASKS
     });
+}
+
+#[test]
+fn only_the_reviewed_diff_lands_when_the_user_has_undone_a_commit_under_it() {
+    for conflicts in [false, true] {
+        let office = Office::on_repository("");
+        office.commit(&[("oops.txt", "a password")]);
+        let ada = office.hire_silent("Ada", "builder");
+        ada.build(&office.add_task("Edit", "Ada", ""), &[("notes.txt", "one\nhers\nthree\n")]);
+        ada.build(&office.add_task("More", "Ada", "t1"), &[("more.txt", "")]);
+        office.await_stage("t2", "ready");
+        office.in_project(&["reset", "--quiet", "--hard", "HEAD~"]);
+        if conflicts {
+            office.commit(&[("notes.txt", "one\nmine\nthree\n")]);
+        }
+        office.ok(&["land", "--all", "--no-wait"]);
+        if conflicts {
+            ada.take("Returned t1");
+            ada.write(&[("notes.txt", "one\nhers\nthree\n")]);
+            ada.finish("t1");
+        }
+        office.await_stage("t2", "landed");
+        assert_eq!(
+            (office.in_project(&["ls-files"]), office.file("notes.txt")),
+            ("more.txt\nnotes.txt".into(), "one\nhers\nthree\n".into())
+        );
+        assert!(!office.in_project(&["log", "-p"]).contains("a password"));
+    }
+}
+
+#[test]
+fn what_a_reviewer_leaves_lying_never_brings_refused_work_in() {
+    let office = Office::on_repository("land_unasked = true");
+    let (ada, rev) = (office.hire_silent("Ada", "builder"), office.hire_silent("Rev", "reviewer"));
+    ada.build(&office.add_task("Bad", "Ada", ""), &[("bad.txt", "")]);
+    let request = rev.take("Review t1");
+    rev.write(&[("output.txt", "")]);
+    rev.send(json!({"act": "refuse", "in_reply_to": request["id"], "body": "No"}));
+    office.ok(&["checkpoint", "Rev", "-m", "Leftovers"]);
+    office.await_stage("t2", "ready");
+    office.ok(&["land", "--all"]);
+    assert_eq!(office.in_project(&["ls-files"]), "notes.txt\noutput.txt");
+}
+
+#[test]
+fn a_conflict_with_no_markers_or_with_changes_slipped_in_waits_for_the_human_again() {
+    for slips_in in [false, true] {
+        let office = Office::on_repository("");
+        office.in_project(&["config", "rerere.enabled", "true"]);
+        let ada = office.hire_silent("Ada", "builder");
+        let [hers, mine] = if slips_in { ["hers\n", "mine\n"] } else { ["\0hers", "\0mine"] };
+        ada.build(&office.add_task("Edit", "Ada", ""), &[("notes.txt", hers)]);
+        office.await_stage("t1", "ready");
+        ada.write(&[("extra.txt", "")][..usize::from(slips_in)]);
+        office.commit(&[("notes.txt", mine)]);
+        failed_landing(&office, "t1");
+        ada.take("Returned t1");
+        if slips_in {
+            office.ok(&["checkpoint", "Ada", "-m", "Extra"]);
+            ada.finish("t1");
+            ada.take("Returned t1");
+            ada.write(&[("notes.txt", hers)]);
+        }
+        ada.finish("t1");
+        office.await_stage("t1", "ready");
+        assert_eq!(office.file("notes.txt"), mine);
+    }
 }

@@ -317,3 +317,22 @@ fn worktrees_follow_a_renamed_project_and_a_deleted_one_is_made_again() {
     office.ok(&["land", "t1"]);
     assert_eq!([office.file("saved.txt"), office.file("rest.txt")], ["saved", "rest"]);
 }
+
+#[test]
+fn a_moved_fixture_keeps_its_key_and_work_that_is_all_left_out_is_not_called_done() {
+    let key = format!("ghp_{}", "a1".repeat(18));
+    let office = Office::new();
+    office.commit(&[("in/fixture.txt", &key), ("in/test.pem", "public"), ("in/code.txt", "")]);
+    office.in_project(&["sparse-checkout", "set", "in"]);
+    office.start_with("", &["--no-manager"]);
+    let ada = office.hire_silent("Ada", "builder");
+    office.add_task("Move", "Ada", "");
+    ada.take("Task t1");
+    ["in/fixture.txt", "in/test.pem"].iter().for_each(|name| fs::remove_file(ada.cwd().join(name)).unwrap());
+    ada.write(&[("out/fixture.txt", &key), ("out/test.pem", "public")]);
+    ada.finish("t1");
+    assert_eq!(office.await_stage("t1", "ready")["left_out"], json!([]));
+    ada.build(&office.add_task("Leak", "Ada", ""), &[("in/code.txt", &format!("sk-ant-{}", "b2".repeat(12)))]);
+    office.await_stage("t2", "stuck");
+    assert_has(office.fails(&["land", "t2"]), "not landed");
+}

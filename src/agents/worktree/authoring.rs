@@ -35,12 +35,16 @@ pub enum Goal {
 pub struct Arrival {
     /// There are changes that belong to no task, and the worktree has not moved.
     pub has_loose_changes: bool,
+    /// The commit that they were made on, unless the agent has made commits itself.
+    pub loose_from: Option<CommitId>,
     pub committed: Option<CommitId>,
     /// Nothing, if the changes were not looked at.
     pub left_out: Option<Vec<String>>,
     /// The branch that the task is to land on, and where its own changes begin.
     pub start: Option<(Option<Branch>, CommitId)>,
     pub conflict: Option<Conflict>,
+    /// The task's branch has commits that were not checked.
+    pub has_grown: bool,
     /// Nothing, if no set-up ran.
     pub failed_setup: Option<Option<Check>>,
     pub is_removed: bool,
@@ -87,11 +91,11 @@ impl Worktree {
                 let changes = self.changes().await?;
                 let holders =
                     args!["for-each-ref", "--count=1", "--contains", "HEAD", "refs/heads", "refs/remotes", "refs/tags"];
+                let has_committed = self.has_own_commit().await?;
                 arrival.has_loose_changes = changes.has_any
                     || commit.is_some_and(|commit| commit != here.commit)
-                    || (here.branch.is_none()
-                        && self.git.run(holders).await?.is_empty()
-                        && self.has_own_commit().await?);
+                    || (has_committed && here.branch.is_none() && self.git.run(holders).await?.is_empty());
+                arrival.loose_from = (!has_committed).then(|| here.commit.clone());
                 arrival.left_out = Some(changes.left_out);
                 return Ok(());
             }
@@ -126,6 +130,7 @@ impl Worktree {
         let (here, tip) = (self.git.position().await?, self.checkout.tip(work.commits.onto.as_ref()).await?);
         let start = self.git.resolve(&work.branch.reference()).await?.unwrap_or(tip.commit);
         let (is_on_it, is_unfinished) = (here.branch.as_ref() == Some(&work.branch), self.is_unfinished(&start).await?);
+        arrival.has_grown = work.commits.head.as_ref() != Some(&start);
         // Nothing can be merged over changes. What is still wanted is merged when they have been committed.
         let is_dirty = is_unfinished || (is_on_it && self.changes().await?.has_any);
         let wants = if is_dirty { &[] } else { work.commits.wants.as_slice() };
@@ -156,7 +161,7 @@ impl Worktree {
                 !changed.is_ok_and(|changed| changed.iter().all(|file| files.contains(file)))
             }
             Some(_) => true,
-            None => is_staged,
+            None => work.commits.head != Some(self.git.position().await?.commit),
         };
         Ok(HandedIn { left_out, conflict: self.catch_up(&work.commits.wants).await?, has_strayed })
     }

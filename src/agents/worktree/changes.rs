@@ -13,10 +13,12 @@ use super::{
     git::{args, entries, line},
     process::Keep,
 };
-use crate::model::{CommitId, text};
+use crate::model::{CommitId, Findings, text};
 
 /// Of each file, for keys.
 const SCANNED_BYTES: u64 = 8 << 20;
+/// Of the deleted files, as the origin of one that looks like a credential.
+const MOVES_TRIED: usize = 500;
 /// Marks a commit that only carries changes which the user's hooks refused. It is undone before work goes on.
 const UNFINISHED: &str = "Hivefloor-Unfinished: true";
 
@@ -27,6 +29,7 @@ pub struct Entry {
     is_new: bool,
     /// The file differs from the index. In a merge, the others are the merge's own doing.
     is_edited: bool,
+    is_deleted: bool,
     is_dirty_submodule: bool,
 }
 
@@ -60,10 +63,12 @@ impl Worktree {
         let (entries, supplies, is_merging) =
             (self.status().await?, self.supplies(), self.merge_head().await?.is_some());
         let mut changes = Changes { has_any: is_merging, ..Changes::default() };
+        let deleted: Vec<_> =
+            entries.iter().filter(|it| it.is_deleted).map(|it| it.path.to_string_lossy().into_owned()).collect();
         for entry in entries {
             if supplies.is_untouched(self.path(), &entry.path) {
                 changes.excluded.push(entry.path);
-            } else if let Some(reason) = self.objection(&entry, is_merging).await? {
+            } else if let Some(reason) = self.objection(&entry, is_merging, &deleted).await? {
                 changes.left_out.push(format!("{}: {reason}", text::line(&entry.path.to_string_lossy(), 300)));
                 changes.excluded.push(entry.path);
             } else {
@@ -73,7 +78,7 @@ impl Worktree {
         Ok(changes)
     }
 
-    async fn objection(&self, entry: &Entry, is_merging: bool) -> Result<Option<&'static str>> {
+    async fn objection(&self, entry: &Entry, is_merging: bool, deleted: &[String]) -> Result<Option<&'static str>> {
         let (name, file, credentials) =
             (entry.path.to_string_lossy(), self.path().join(&entry.path), &self.rules.credentials);
         if entry.is_dirty_submodule {
@@ -82,8 +87,6 @@ impl Worktree {
             return Ok(Some("it is a repository of its own"));
         } else if is_merging && !entry.is_edited {
             return Ok(None);
-        } else if entry.is_new && credentials.is_named_as_one(&name) {
-            return Ok(Some("it is named like a credential"));
         }
         let read = move || {
             let mut content = Vec::new();
@@ -93,17 +96,22 @@ impl Worktree {
             Result::Ok(content)
         };
         let content = tokio::task::spawn_blocking(read).await.map_err(|error| error.to_string())??;
+        let mut is_named = entry.is_new && credentials.is_named_as_one(&name);
         let mut keys = credentials.keys_in(&name, &content);
-        // A key that the project has already, such as a test's, is not the agent's to answer for.
-        for commit in ["HEAD", "MERGE_HEAD"] {
-            if !keys.is_empty()
-                && let Ok(before) = self.git.run(args!["cat-file", "blob", format!("{commit}:{name}")]).await
+        // What the project has already, such as a test's key, is not the agent's to answer for, though it be moved.
+        let own = ["HEAD", "MERGE_HEAD"].map(|commit| format!("{commit}:{name}"));
+        for earlier in own.into_iter().chain(deleted.iter().take(MOVES_TRIED).map(|name| format!("HEAD:{name}"))) {
+            if (is_named || !keys.is_empty())
+                && let Ok(before) = self.git.run(args!["cat-file", "blob", earlier]).await
             {
                 let known = credentials.keys_in(&name, &before);
                 keys.retain(|key| !known.contains(key));
+                is_named &= before != content;
             }
         }
-        Ok((!keys.is_empty()).then_some("it holds what looks like a key"))
+        Ok(is_named
+            .then_some(Findings::NAMED_AS_CREDENTIAL)
+            .or((!keys.is_empty()).then_some("it holds what looks like a key")))
     }
 
     /// Tells whether there is anything to commit.
@@ -121,7 +129,7 @@ impl Worktree {
                 .map_err(at(self.path()))
         };
         let from_input = args!["--pathspec-from-file=-", "--pathspec-file-nul"];
-        let add = [args!["add", "--all"], from_input.clone()].concat();
+        let add = [args!["add", "--all", "--sparse"], from_input.clone()].concat();
         self.git.run_with(add, Some(&list(b".\0", ":(exclude,literal)")?), Keep::End).await?;
         if !changes.excluded.is_empty() {
             // An agent that no gate holds may have staged one.
@@ -189,6 +197,7 @@ fn parse(entry: &[u8]) -> Option<Entry> {
         is_untracked,
         is_new: is_untracked || (entry[0] == b'1' && fields[1].contains(&b'A')),
         is_edited: is_untracked || !fields[1].ends_with(b"."),
+        is_deleted: !is_untracked && fields[1].contains(&b'D'),
         is_dirty_submodule: !is_untracked && matches!(fields[2], [b'S', _, b'M', _] | [b'S', _, _, b'U']),
     })
 }

@@ -82,11 +82,15 @@ impl Git {
         self.run_with(args, None, Keep::End).await.map(drop)
     }
 
-    /// Runs a command that makes a commit, as the user if git knows who that is.
+    /// Runs a command that makes a commit.
     pub async fn record(&self, args: Vec<OsString>) -> Result<()> {
-        let is_known = self.run(args!["var", "GIT_COMMITTER_IDENT"]).await.is_ok();
+        self.write(self.as_someone(args).await).await
+    }
+
+    /// As the user, if git knows who that is.
+    pub async fn as_someone(&self, args: Vec<OsString>) -> Vec<OsString> {
         let stand_in = args!["-c", "user.name=Hivefloor", "-c", "user.email=hivefloor@localhost"];
-        self.write(if is_known { args } else { [stand_in, args].concat() }).await
+        if self.run(args!["var", "GIT_COMMITTER_IDENT"]).await.is_ok() { args } else { [stand_in, args].concat() }
     }
 
     /// For a command that answers no by exiting with 1.

@@ -37,7 +37,7 @@ pub enum Trial {
     Flawed(String),
     Conflicts {
         onto: Branch,
-        tip: CommitId,
+        update: Update,
     },
     /// `commit` is `tip` with the work merged in.
     Merged {
@@ -46,7 +46,14 @@ pub enum Trial {
         head: CommitId,
         commit: CommitId,
         check: Option<Check>,
+        update: Update,
     },
+}
+
+/// What to merge into the branch to bring it up to date.
+pub struct Update {
+    pub commit: CommitId,
+    pub is_replay: bool,
 }
 
 impl Worktree {
@@ -94,24 +101,53 @@ impl Worktree {
         let Position { commit: tip, branch: Some(onto) } = self.checkout.tip(work.commits.onto.as_ref()).await? else {
             return Err("Your checkout is on no branch. Switch to the one that the work is to land on.".to_owned());
         };
+        if work.commits.base.as_ref() == Some(&head) {
+            return Ok(Trial::Flawed("None of its changes has been committed.".to_owned()));
+        }
         if self.checkout.holds(tip.as_str(), &head).await? {
             return Ok(Trial::Held { onto, head });
         }
         if let Some(flaw) = self.flaw(work, &head).await? {
             return Ok(Trial::Flawed(flaw));
         }
-        if !self.has_check() && self.checkout.holds(head.as_str(), &tip).await? {
-            return Ok(Trial::Merged { onto, tip, commit: head.clone(), head, check: None });
+        let update = self.update_for(work, &tip).await?;
+        if !self.has_check() && !update.is_replay && self.checkout.holds(head.as_str(), &tip).await? {
+            return Ok(Trial::Merged { onto, tip, commit: head.clone(), head, check: None, update });
         }
-        self.reset(&tip).await?;
+        self.reset(&update.commit).await?;
         // The user's hooks may lie among them.
         self.copy_settings().await?;
         if self.merge(&head, &format!("Merge branch '{}'\n\n{title}", work.branch)).await?.is_some() {
-            return Ok(Trial::Conflicts { onto, tip });
+            return Ok(Trial::Conflicts { onto, update });
+        }
+        if update.is_replay {
+            self.git.run(args!["reset", "--quiet", "--soft", tip.as_str()]).await?;
+            if self.git.ask(args!["diff-index", "--cached", "--quiet", "HEAD"]).await?.is_some() {
+                return Ok(Trial::Held { onto, head });
+            }
+            self.commit_staged(&format!("{title}\n\nHivefloor-Branch: {}", work.branch)).await?;
         }
         let commit = self.git.position().await?.commit;
         let check = if self.has_check() { self.check().await? } else { None };
-        Ok(Trial::Merged { onto, tip, head, commit, check })
+        Ok(Trial::Merged { onto, tip, head, commit, check, update })
+    }
+
+    /// Only the diff that was reviewed may land. Under it may lie commits that `tip` lacks: the user has rebased or undone
+    /// them, or they are a dropped task's. A commit with the files of `tip` and the work's base as a parent then makes
+    /// a merge bring just that diff.
+    async fn update_for(&self, work: &Work, tip: &CommitId) -> Result<Update> {
+        let (git, plain) = (&self.checkout, Update { commit: tip.clone(), is_replay: work.commits.is_replayed });
+        let Some(base) = &work.commits.base else { return Ok(plain) };
+        if git
+            .run(args!["rev-list", "--no-merges", "--max-count=1", base.as_str(), format!("^{tip}")])
+            .await?
+            .is_empty()
+        {
+            return Ok(plain);
+        }
+        let mut bridge = args!["commit-tree", "--no-gpg-sign", "-m", "Leave out commits that are not to land"];
+        bridge.extend(args!["-p", tip.as_str(), "-p", base.as_str(), format!("{tip}^{{tree}}")]);
+        Ok(Update { commit: line(&git.run(git.as_someone(bridge).await).await?).try_into()?, is_replay: true })
     }
 
     /// Moves `onto` forward from `tip` to `commit`, and the user's files with it if that is the branch they have.
@@ -153,7 +189,8 @@ impl Worktree {
         if let Err(failure) = landed
             && !git.holds(&onto.reference(), commit).await?
         {
-            return Err(format!("Nothing in your checkout was changed. {failure}"));
+            let remedy = "Commit or move what is in the way, and finish any merge or rebase";
+            return Err(format!("Git will not move {onto}, so nothing was changed. {remedy}.\n{failure}"));
         }
         self.delete_if_merged(&work.branch).await;
         Ok(true)

@@ -19,7 +19,7 @@ use std::{
 
 pub use authoring::{Arrival, Errand, Goal, HandedIn, Settle};
 pub use git::{Position, Queue};
-pub use landing::{Examined, Trial, await_landing};
+pub use landing::{Examined, Trial, Update, await_landing};
 pub use process::Runner;
 
 use self::git::Git;

@@ -165,7 +165,17 @@ impl Worktree {
     /// A conflict leaves the merge open, with its markers in the files.
     pub(super) async fn merge(&self, commit: &CommitId, message: &str) -> Result<Option<Conflict>> {
         // Each flag overrides a setting of the user's that would change what a merge does.
-        let mut merge = args!["merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash"];
+        let mut merge = args![
+            "-c",
+            "rerere.enabled=false",
+            "merge",
+            "--quiet",
+            "--ff",
+            "--commit",
+            "--no-squash",
+            "--no-edit",
+            "--no-autostash"
+        ];
         merge.extend(args!["--message", message, commit.as_str()]);
         let Err(failure) = self.git.record(merge).await else { return Ok(None) };
         match self.open_conflict().await? {
@@ -181,7 +191,13 @@ impl Worktree {
         if files.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Conflict { files, marked: self.git.resolve("AUTO_MERGE").await?, failures: 0 }))
+        // Where a file has no markers, leaving it alone drops one side, and nothing shows that the author chose to.
+        let is_all_marked = self.marked(&files, None).await?.len() == files.len();
+        Ok(Some(Conflict {
+            files,
+            marked: self.git.resolve("AUTO_MERGE").await?.filter(|_| is_all_marked),
+            failures: 0,
+        }))
     }
 
     /// Git itself refuses if the user's checkout lacks a commit of the branch, or a worktree is on it.

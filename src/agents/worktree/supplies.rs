@@ -81,6 +81,13 @@ impl Worktree {
     pub(super) async fn withdraw_supplies(&self) -> Result<()> {
         let supplies = self.supplies();
         for (path, supply) in supplies.0.iter().filter(|(path, _)| supplies.is_untouched(self.path(), path.as_ref())) {
+            // Whatever someone else wrote while the set-up ran was taken for its doing.
+            let (file, kept) = (self.path().join(path), self.path().with_added_extension("withdrawn").join(path));
+            if supply.kind != Kind::Setting && file.is_file() {
+                fs::create_dir_all(kept.with_file_name(""))
+                    .and_then(|()| fs::rename(&file, &kept))
+                    .map_err(at(&kept))?;
+            }
             match supply.kind {
                 Kind::Changed => drop(self.git.run(args!["checkout-index", "--force", "--", path]).await?),
                 Kind::Setting | Kind::Made => remove(&self.path().join(path))?,
