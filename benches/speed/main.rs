@@ -6,6 +6,8 @@ mod scale;
 #[path = "../../tests/office/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
+#[cfg(feature = "gui")]
+mod window;
 mod work;
 
 use std::time::{Duration, Instant};
@@ -15,7 +17,7 @@ use support::Office;
 const AGENTS: usize = 15;
 
 fn main() {
-    let groups: [(&str, fn()); 9] = [
+    let groups: &[(&str, fn())] = &[
         ("hook", hooks::round_trip),
         ("latency", mail::latency),
         ("wake", mail::wake),
@@ -25,6 +27,8 @@ fn main() {
         ("tools", hooks::tools),
         ("history", scale::history),
         ("worktrees", work::large_repository),
+        #[cfg(feature = "gui")]
+        ("window", window::frames),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (_, run) in groups.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name)) {

@@ -32,6 +32,7 @@ use bevy::{
     app::PluginGroupBuilder,
     log::{Level, LogPlugin},
     prelude::*,
+    render::RenderPlugin,
     window::{WindowCloseRequested, WindowResizeConstraints},
 };
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle, egui};
@@ -99,7 +100,9 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
 }
 
 fn plugins() -> PluginGroupBuilder {
-    DefaultPlugins.set(LogPlugin { level: Level::ERROR, ..default() })
+    // There are only a few pipelines, and without them a frame would be blank.
+    let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
+    DefaultPlugins.set(LogPlugin { level: Level::ERROR, ..default() }).set(render)
 }
 
 /// Bevy panics when it finds no display or no graphics driver, so a panic becomes an error that names the remedy.

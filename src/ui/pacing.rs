@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::{
+    diagnostic::FrameCount,
     ecs::system::NonSendMarker,
     prelude::*,
     window::WindowOccluded,
@@ -13,6 +14,8 @@ use crate::sim::Step;
 
 const FOCUSED: Duration = Duration::from_millis(15);
 const UNFOCUSED: Duration = Duration::from_millis(105);
+/// The fonts, the panels and the camera each wait a frame for the one before, and drawing lags two more.
+const FIRST_SEEN: u32 = 5;
 
 pub fn plugin(app: &mut App) {
     let [focused_mode, unfocused_mode] = [FOCUSED, UNFOCUSED].map(UpdateMode::reactive_low_power);
@@ -63,8 +66,11 @@ struct Stats {
     simulating: Duration,
 }
 
-fn report(mut stats: ResMut<Stats>, camera: Single<&Camera>) {
+fn report(mut stats: ResMut<Stats>, count: Res<FrameCount>, camera: Single<&Camera>) {
     let Stats { started, since, frame_began, frames, updates, simulating } = &mut *stats;
+    if count.0 == FIRST_SEEN {
+        eprintln!("{} ms to the first frame", started.elapsed().as_millis());
+    }
     (*frames, *updates, *simulating) =
         (*frames + u32::from(camera.is_active), *updates + 1, *simulating + frame_began.elapsed());
     if since.elapsed() >= Duration::from_secs(1) {

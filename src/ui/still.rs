@@ -5,7 +5,6 @@ use bevy::{
     camera::RenderTarget,
     prelude::*,
     render::{
-        RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::TextureFormat,
         view::screenshot::{Screenshot, ScreenshotCaptured},
@@ -44,7 +43,6 @@ struct Fonts(Option<fonts::Fallback>);
 pub fn screenshot(office: Office, size: UVec2, time: jiff::civil::Time) -> Result<image::RgbImage, String> {
     let plugins = super::plugins()
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
         .disable::<WinitPlugin>()
         .disable::<PipelinedRenderingPlugin>();
     super::with_graphics(|| {

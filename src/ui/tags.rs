@@ -9,7 +9,7 @@ use bevy_egui::egui::{
 
 use super::theme;
 use crate::{
-    model::{AgentId, Breaker, Status, text},
+    model::{Activity, AgentId, Breaker, Status, text},
     sim::{
         Spot,
         avatars::Avatar,
@@ -71,6 +71,9 @@ pub fn paint<'a>(
         )
     });
     let (mut figures, mut tags) = (Vec::<Figure>::new(), Vec::new());
+    // A tag gives way to a glyph too, unless there is no room for both.
+    let glyph = |(_, spot, bearing): &Person| bearing.glyph.map(|_| Rect::from_center_size(lens.point(***spot) - vec2(0.0, 36.0 * unit), Vec2::splat(16.0 * unit)));
+    tags.extend(people.iter().filter(|_| unit >= 2.0).filter_map(glyph));
     for (avatar, spot, _) in people {
         let (feet, is_selected) = (lens.point(**spot), selected.contains(&avatar.id));
         // A sitter's tag is on the front of its desk.
@@ -115,6 +118,8 @@ fn words(avatar: &Avatar, ink: Color32, unit: f32) -> LayoutJob {
         (_, Breaker::Constrained) => ("restricted", theme::BAD),
         (_, Breaker::Stopped) => ("stopped", theme::BAD),
         (Status::Waiting, _) => ("API limit", theme::CALM),
+        (Status::Working(Activity::Shell), _) => ("in a shell", theme::GOOD),
+        (Status::Working(Activity::Mcp), _) => ("using a tool", theme::GOOD),
         (Status::Idle, _) if avatar.awaits_review => ("to review", theme::HONEY),
         (status, _) => (status.label(), theme::of_status(status)),
     };

@@ -14,6 +14,9 @@ mod import;
 mod landing;
 mod launching;
 mod mail;
+#[cfg(feature = "gui")]
+mod screenshot;
+mod seating;
 mod support;
 mod tools;
 mod turns;

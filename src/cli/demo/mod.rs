@@ -35,6 +35,8 @@ const ROLES: &[&str] =
     &["builder", "reviewer", "builder", "researcher", "writer", "builder", "builder", "reviewer", "builder"];
 /// In the window, the time that the user gets to review and land a job's work before the demo does.
 const TO_REVIEW: Duration = Duration::from_secs(30);
+/// A larger one keeps the feed and the machine busy without hurrying.
+const LARGE_TEAM: usize = 30;
 const BETWEEN_JOBS: Duration = Duration::from_secs(6);
 
 pub fn run(hive: Option<&Path>, args: &Demo, stats: bool) -> Result<()> {
@@ -110,7 +112,7 @@ impl Director {
     fn direct(self) -> Result<()> {
         let Connection { mut link, mut office } = self.connection;
         let mut env = own_environment();
-        env.0.extend(self.is_headless.then(|| (actor::HURRY.into(), "1".into())));
+        env.0.extend((self.is_headless && self.agents <= LARGE_TEAM).then(|| (actor::HURRY.into(), "1".into())));
         for index in office.members.len().saturating_sub(1)..self.agents - 1 {
             let (name, round) = (NAMES[index % NAMES.len()], index / NAMES.len());
             let name = if round == 0 { name.to_owned() } else { format!("{name} {}", round + 1) };

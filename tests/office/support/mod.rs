@@ -1,6 +1,10 @@
 //! A scratch office with an empty environment and its own HOME. The benchmarks use it too.
 
 pub mod api;
+#[cfg(feature = "gui")]
+pub mod desktop;
+#[cfg(feature = "gui")]
+pub mod picture;
 pub mod project;
 pub mod puppet;
 pub mod tools;
