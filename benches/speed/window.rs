@@ -66,7 +66,16 @@ pub fn frames() {
         }
         row("  first frame, with no shader cached", format!("{first:.0} ms"), "≤ 1 s");
         let other = Killed(office.command(&[]).spawn().unwrap());
-        desktop.xdotool(&["search", "--sync", "--onlyvisible", "--pid", &other.0.id().to_string(), "windowmove", "900", "500"]);
+        desktop.xdotool(&[
+            "search",
+            "--sync",
+            "--onlyvisible",
+            "--pid",
+            &other.0.id().to_string(),
+            "windowmove",
+            "900",
+            "500",
+        ]);
         row("  beside the window that has the focus", format!("{:.1} fps", median(4, 3)[0]), "≤ 10 fps");
         desktop.xdotool(&["search", "--pid", &window.0.id().to_string(), "windowminimize"]);
         row("  minimised", format!("{:.1} fps", median(2, 3)[0]), "no frames");

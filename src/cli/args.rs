@@ -8,7 +8,7 @@ use super::{
     money::{Bound, Grouping},
     picture::Dimensions,
 };
-use crate::model::{Act, ApprovalId, MessageId, Priority, Provider, Role, TaskId};
+use crate::model::{Act, ApprovalId, MessageId, Priority, Provider, Role, SeatId, TaskId, Tile};
 
 /// Runs coding agents as a team in a pixel-art office.
 ///
@@ -55,6 +55,33 @@ pub enum Subcommand {
     Hire(Hire),
     /// Take an agent off the team; its memory and mail stay in the hive
     Dismiss { name: String },
+    /// Take back an agent that was dismissed, with its memory and its conversation
+    Rehire {
+        name: String,
+        #[arg(long)]
+        seat: Option<SeatId>,
+    },
+    /// List the seats, with their departments and who has them
+    Seats(Format),
+    /// Move an agent to a seat, swapping with whoever has it; each takes the role of its new department
+    Seat { name: String, seat: SeatId },
+    /// Give an agent another role, and a desk in that department
+    Role { name: String, role: Role },
+    /// Have an agent compact its context, once it is at rest
+    Compact { name: String },
+    /// Open one shared thread among several agents
+    Meet {
+        #[arg(required_unless_present = "end", value_delimiter = ',')]
+        names: Vec<String>,
+        #[arg(long, required_unless_present = "end", allow_hyphen_values = true)]
+        topic: Option<String>,
+        /// End the meeting that is open
+        #[arg(long, conflicts_with_all = ["names", "topic"])]
+        end: bool,
+    },
+    /// Change the furniture and the departments; a TILE is its column and row, such as 12,8
+    #[command(subcommand)]
+    Build(Build),
     /// Start an agent's program again, in the same conversation
     Restart { name: String },
     /// Hand an agent its waiting mail now, whatever holds it
@@ -169,6 +196,30 @@ pub enum Subcommand {
     },
     /// Show the manager's board
     Board,
+    /// Sum up the day: what landed, what it cost, and what waits for you
+    Report {
+        #[arg(long, default_value_t = 24)]
+        hours: u16,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Find words in the team's memories, the board, the tasks and knowledge/
+    Recall {
+        query: String,
+        #[arg(long, default_value_t = 10)]
+        limit: usize,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the settings, or change one
+    Set {
+        #[arg(requires = "value")]
+        key: Option<String>,
+        #[arg(allow_hyphen_values = true)]
+        value: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Show what has happened
     Log {
         /// Keep printing until the office stops
@@ -271,6 +322,9 @@ pub struct Hire {
     /// claude or custom [default: custom if there is a COMMAND]
     #[arg(long)]
     pub provider: Option<Provider>,
+    /// A free seat; its department gives the role, unless you name one
+    #[arg(long)]
+    pub seat: Option<SeatId>,
     /// The model to ask the CLI for
     #[arg(long)]
     pub model: Option<String>,
@@ -359,4 +413,24 @@ pub struct TaskEnd {
     /// What came of it
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     pub result: String,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Build {
+    /// List what can be placed
+    Props,
+    /// Stand a prop on a tile, with its left end. A desk comes with a chair and a seat
+    Place { prop: String, tile: Tile },
+    /// Move what stands on a tile
+    Move { from: Tile, to: Tile },
+    /// Remove what stands on a tile
+    Remove { tile: Tile },
+    /// Give a role to the room at a tile, or to the rectangle between two; those who sit there take it
+    Paint {
+        from: Tile,
+        to: Option<Tile>,
+        /// [default: none, which is open plan]
+        #[arg(long)]
+        role: Option<Role>,
+    },
 }

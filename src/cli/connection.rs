@@ -5,7 +5,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::{Place, lifecycle};
 use crate::{
     hive::{Layout, log},
-    model::{AgentId, Answer, Change, Command, Event, Link, Office, Update},
+    model::{AgentId, Answer, Change, Command, Event, Link, Office, Prop, Update},
     net::client,
     runtime,
 };
@@ -27,11 +27,7 @@ impl Connection {
 
     /// Starts the office again first, if it crashed. Nothing, if it was stopped.
     pub fn open(place: &Place) -> Result<Option<Self>> {
-        let (root, project) = (place.layout.root().display(), place.project.display());
-        ensure!(
-            place.layout.exists(),
-            "there is no office for {project} yet (no hive at {root}); run `hivefloor start`"
-        );
+        require_hive(place)?;
         match Self::to_running(&place.layout)? {
             None if runtime::has_crashed(&place.layout) => lifecycle::revive(place).map(Some),
             connection => Ok(connection),
@@ -63,9 +59,22 @@ impl Connection {
         }
     }
 
+    pub fn catalogue(&mut self) -> Result<Vec<Prop>> {
+        match self.call(Command::Catalogue)? {
+            Answer::Catalogue(props) => Ok(props),
+            other => unexpected(&other),
+        }
+    }
+
     pub fn agent(&self, name: &str) -> Result<AgentId> {
         Ok(self.office.find(name).map_err(|problem| anyhow!(problem))?.agent.id.clone())
     }
+}
+
+pub fn require_hive(place: &Place) -> Result<()> {
+    let (root, project) = (place.layout.root().display(), place.project.display());
+    ensure!(place.layout.exists(), "there is no office for {project} yet (no hive at {root}); run `hivefloor start`");
+    Ok(())
 }
 
 /// The office's state, live or as its log left it.

@@ -69,7 +69,7 @@ pub fn inbox(place: &Place, all: bool, limit: usize, format: Format) -> Result<(
 
 pub fn show(place: &Place, mail: MessageId, format: Format) -> Result<()> {
     let mut connection = Connection::require(place)?;
-    for letter in letters_of(connection.call(Command::Letter { mail })?)? {
+    for letter in letters_of(connection.call(Command::Letters(vec![mail]))?)? {
         if format.json { print_json(&letter, true)? } else { print_letter(&letter, &connection.office)? }
     }
     Ok(())

@@ -8,7 +8,9 @@ mod connection;
 mod demo;
 mod doctor;
 mod feed;
+mod floor;
 mod lifecycle;
+mod lookups;
 mod mail;
 mod money;
 mod output;
@@ -53,6 +55,16 @@ fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
         Subcommand::Status(format) => team::status(&place()?, format),
         Subcommand::Hire(args) => team::hire(&place()?, args),
         Subcommand::Dismiss { name } => team::dismiss(&place()?, &name),
+        Subcommand::Rehire { name, seat } => floor::rehire(&place()?, name, seat),
+        Subcommand::Seats(format) => floor::seats(&place()?, format),
+        Subcommand::Seat { name, seat } => floor::seat(&place()?, &name, &seat),
+        Subcommand::Role { name, role } => floor::role(&place()?, &name, &role),
+        Subcommand::Compact { name } => floor::compact(&place()?, &name),
+        Subcommand::Meet { names, topic, end: _ } => floor::meet(&place()?, &names, topic),
+        Subcommand::Build(order) => floor::build(&place()?, order),
+        Subcommand::Report { hours, format } => lookups::report(&place()?, hours, format),
+        Subcommand::Recall { query, limit, format } => lookups::recall(&place()?, &query, limit, format),
+        Subcommand::Set { key, value, format } => lookups::set(&place()?, key.zip(value), format),
         Subcommand::Restart { name } => team::restart(&place()?, &name),
         Subcommand::Wake { name } => team::wake(&place()?, &name),
         Subcommand::Screen { name } => team::screen(&place()?, &name),

@@ -36,7 +36,7 @@ pub fn status(place: &Place, format: Format) -> Result<()> {
             "unread": member.unread, "hold": member.hold, "owes": office.owed_by(&(&agent.id).into()).count(),
             "subagents": member.subagents,
             "imported_usd": agent.extra.get("imported_usd"),
-            "breaker": member.breaker, "paused": member.paused, "gauges": member.gauges,
+            "breaker": member.breaker, "paused": member.paused, "pending": member.pending, "gauges": member.gauges,
             "usd": office.spend.get(&agent.id).and_then(|spend| spend.lifetime.known_usd()),
         })
     };
@@ -103,14 +103,23 @@ pub fn print_office(office: &Office) -> Result<()> {
 }
 
 pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
-    let args::Hire { name, role, provider, model, cwd, capabilities, no_worktree, mut command } = args;
+    let args::Hire { name, role, provider, model, cwd, capabilities, no_worktree, seat, mut command } = args;
     // The office would read both from the project's folder, and the user means them from here.
     let cwd = cwd.map(|cwd| std::path::absolute(locate::expand_home(&cwd))).transpose().context("--cwd is no path")?;
     if let Some(program) = command.first_mut().filter(|it| it.contains('/') && std::path::Path::new(it).exists()) {
         *program = std::path::absolute(&program)?.to_string_lossy().into_owned();
     }
     anyhow::ensure!(cwd.as_ref().is_none_or(|cwd| cwd.to_str().is_some()), "--cwd is not UTF-8");
-    let hire = Hire { recruit: Recruit { name, role, capabilities }, provider, model, cwd, command, no_worktree };
+    let hire = Hire {
+        recruit: Recruit { name, role, capabilities },
+        provider,
+        model,
+        cwd,
+        command,
+        no_worktree,
+        seat,
+        look: None,
+    };
     let mut connection = Connection::require(place)?;
     let answer = connection.call(Command::Hire { hire, env: own_environment() })?;
     let Answer::Hired(id) = &answer else { return unexpected(&answer) };

@@ -5,6 +5,7 @@ use crate::model::{Agent, Member, Message, Party, Tag, text};
 
 /// Of a memory file at a session's start. The end is kept, since notes are appended.
 const MEMORY_CHARS: usize = 4000;
+const ROLE_BYTES: usize = 4000;
 const ROSTER_CHARS: usize = 2500;
 const TASKS_CHARS: usize = 1500;
 
@@ -24,6 +25,16 @@ impl Hive {
             workplace(agent),
             read(layout.protocol()),
             read(layout.role(&agent.role)),
+        )
+    }
+
+    /// For a model whose conversation began in another role. The whole briefing follows where there is room.
+    pub fn new_role(&self, agent: &Agent) -> String {
+        let role = files::read_text(&self.layout.role(&agent.role)).unwrap_or_default();
+        let role = &role[..role.floor_char_boundary(ROLE_BYTES)];
+        format!(
+            "\nThe human has changed your role. You are now {}, and this replaces your old role:\n\n{role}",
+            agent.role
         )
     }
 

@@ -151,11 +151,16 @@ impl Hive {
             self.post(message);
         }
         news.into_iter().for_each(|message| self.post(message));
-        if !orphaned.is_empty() {
-            let subject = format!("{} returned to the pool", text::count(orphaned.len(), "task"));
-            self.tell(&self.office.supervisor(), subject, orphaned.concat());
-        }
+        self.tell_of_pool(orphaned.concat());
         Ok(())
+    }
+
+    /// With a line for each task that has lost its assignee.
+    pub(super) fn tell_of_pool(&mut self, tasks: String) {
+        if !tasks.is_empty() {
+            let subject = format!("{} returned to the pool", text::count(tasks.lines().count(), "task"));
+            self.tell(&self.office.supervisor(), subject, tasks);
+        }
     }
 
     /// The reports and the calls for the human that `ledger` has and the stored one has not.

@@ -58,6 +58,7 @@ impl Hive {
         if let Some(conversation) = parent.map(|parent| parent.conversation).or(chosen) {
             message.conversation = conversation;
         }
+        self.share_with_meeting(&mut message);
         if self.is_superseded(&message) {
             message.tag = Some(Tag::Aside);
         } else if message.hops > self.settings().max_hops && message.recipients != [Party::Human] {

@@ -127,6 +127,11 @@ impl Layout {
         self.root.join("floor/maps")
     }
 
+    /// What the user has built in the window.
+    pub fn floor_changes(&self) -> PathBuf {
+        self.root.join("floor.json")
+    }
+
     pub fn knowledge(&self) -> PathBuf {
         self.root.join("knowledge")
     }

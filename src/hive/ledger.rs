@@ -106,6 +106,7 @@ impl Ledger {
                 status: task.status,
                 assignee: task.assignee.clone(),
                 priority: task.priority,
+                depends_on: task.depends_on.clone(),
                 blocked_by: task.depends_on.iter().filter(|id| blocks(*id)).copied().collect(),
                 work: task.work.as_ref().map(work_card),
             }

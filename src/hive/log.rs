@@ -30,7 +30,7 @@ pub(super) fn delivered_since(layout: &Layout, time: Timestamp) -> Result<HashSe
 }
 
 /// All events from the last snapshot before `time`. A crash in the middle of a roll leaves a segment without one.
-fn events_back_to(layout: &Layout, time: Timestamp) -> Result<Vec<Event>> {
+pub(super) fn events_back_to(layout: &Layout, time: Timestamp) -> Result<Vec<Event>> {
     let (mut events, mut earlier) = (events_in(&layout.log())?, None);
     while !matches!(events.first(), Some(Event { at, change: Change::Snapshot { .. } }) if *at < time) {
         let segments = match &mut earlier {

@@ -215,7 +215,14 @@ fn add_place(plan: &mut FloorPlan, object: &Object) -> Result<(), String> {
             let role =
                 word(&object.properties, "role").filter(|role| !role.trim().is_empty()).map(str::parse).transpose()?;
             let name = text::line(&object.name, 40);
-            plan.rooms.push(Room { name, role, top_left: tile, width: tiles(width), height: tiles(height) });
+            plan.rooms.push(Room {
+                name,
+                role,
+                top_left: tile,
+                width: tiles(width),
+                height: tiles(height),
+                is_painted: false,
+            });
         }
         _ => return Err("its class must be seat, station or room, and a room a rectangle".to_owned()),
     }

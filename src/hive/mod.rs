@@ -11,6 +11,7 @@ mod compose;
 mod error;
 mod files;
 pub mod git;
+pub mod history;
 pub mod import;
 mod inboxes;
 mod layout;
@@ -19,6 +20,8 @@ pub mod locate;
 pub mod log;
 pub mod mailbox;
 pub mod map;
+mod meetings;
+mod moves;
 mod notices;
 pub mod order;
 mod outbox;
@@ -27,6 +30,7 @@ mod repeats;
 mod reviews;
 mod roster;
 mod router;
+pub mod search;
 mod seating;
 pub mod secrets;
 mod settings;
@@ -50,10 +54,12 @@ pub use files::{Stored, read_text};
 pub use layout::Layout;
 pub use outbox::Routed;
 pub use reviews::review_of;
-pub use settings::{PermissionMode, Settings};
+pub use settings::{PermissionMode, Settings, configure};
 
 use self::{ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
-use crate::model::{AgentId, Change, Event, Limits, MessageId, Office, Party, Task, TaskCard, Timestamp, Urgency};
+use crate::model::{
+    AgentId, Change, Document, Event, Limits, MessageId, Office, Party, Role, Task, TaskCard, Timestamp, Urgency,
+};
 
 pub struct Hive {
     layout: Layout,
@@ -66,6 +72,7 @@ pub struct Hive {
     unread: HashMap<Party, BTreeMap<MessageId, Urgency>>,
     router: Router,
     site: seating::Site,
+    changes: Stored<seating::Changes>,
     pending: Flushed,
 }
 
@@ -90,9 +97,10 @@ impl Hive {
         let (log, office) = Log::open(&layout)?;
         let mut hive = Self {
             router: Router::new(&layout),
-            site: seating::Site::new(map::load(None)?),
+            site: seating::Site::new(map::load(None)?, Default::default()),
             ledger: Stored::unread(layout.tasks()),
             limits: Stored::unread(layout.limits()),
+            changes: Stored::unread(layout.floor_changes()),
             office,
             layout,
             log,
@@ -159,8 +167,19 @@ impl Hive {
         self.settings.value()
     }
 
-    pub fn board(&self) -> Result<String> {
-        files::read_text(&self.layout.board())
+    pub fn document(&self, document: &Document) -> Result<String> {
+        let path = match document {
+            Document::Board => self.layout.board(),
+            Document::Memory(agent) => self.layout.memory(agent),
+            Document::Role(role) => self.layout.role(role),
+        };
+        Ok(encoding_rs::UTF_8.decode(&files::read_plain(&path, git::MAX_FILE_BYTES)?).0.into_owned())
+    }
+
+    pub fn write_role(&mut self, role: &Role, text: &str) -> Result<()> {
+        files::replace(&self.layout.role(role), format!("{}\n", text.trim_end()).as_bytes())?;
+        self.take_edit(Edit::Role(self.layout.role(role)));
+        Ok(())
     }
 
     /// Logs a change and folds it in.
@@ -272,6 +291,9 @@ fn is_audited(change: &Change) -> bool {
             | Read { .. }
             | TaskChanged { .. }
             | Landed { .. }
+            | Paused { .. }
+            | Meeting { .. }
+            | Pending { .. }
             | BoardChanged
             | Decided { .. }
             | Revoked { .. }

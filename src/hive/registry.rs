@@ -28,6 +28,7 @@ const AGENT_KEYS: &[&str] = &[
     "command",
     "cwd",
     "worktree",
+    "paused",
     "dismissed_at",
 ];
 

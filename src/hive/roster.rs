@@ -20,11 +20,9 @@ impl Hive {
         self.reload_registry();
         let registry = self.registry.value();
         let name = hire.recruit.name.trim().to_owned();
-        let role = hire.recruit.role.clone().unwrap_or_else(Role::builder);
-        if !self.office.roles.contains(&role) {
-            let (roles, file) = (text::list(&self.office.roles), self.layout.role(&role));
-            return Err(format!("there is no role {role}; use one of {roles}, or write {}", file.display()).into());
-        }
+        let department = hire.seat.as_ref().and_then(|seat| self.office.plan.role_of(self.office.plan.seat(seat)?));
+        let role = hire.recruit.role.clone().or(department).unwrap_or_else(Role::builder);
+        self.check_place(hire.seat.as_ref(), Some(&role))?;
         let cwd = registry.folder(hire.cwd.as_deref().unwrap_or(Path::new("")));
         let Some(cwd) = fs::canonicalize(&cwd).ok().filter(|cwd| cwd.is_dir() && cwd.to_str().is_some()) else {
             return Err(format!("the working folder {} does not exist or is no folder", cwd.display()).into());
@@ -40,12 +38,14 @@ impl Hive {
         }
         let agent = Agent {
             id: AgentId::derive(&name, |id| registry.has(id) || self.layout.agent(id).exists()),
-            look: 0,
-            worktree: !hire.no_worktree && !role.is_manager() && locate::can_have_worktree(&cwd),
+            look: hire.look.unwrap_or(0),
+            paused: false,
+            // A manager has none for as long as it is one.
+            worktree: !hire.no_worktree && locate::can_have_worktree(&cwd),
             repository: None,
             name,
             role,
-            seat: None,
+            seat: hire.seat.clone(),
             capabilities: hire.recruit.capabilities.iter().take(20).map(|it| text::line(it, 40)).collect(),
             provider,
             model: hire.model.clone(),
@@ -69,7 +69,7 @@ impl Hive {
         self.office.find(id.as_str())?;
         self.edit_registry(|registry| {
             for agent in registry.agents.iter_mut().filter(|agent| agent.id == *id) {
-                (agent.dismissed_at, agent.seat) = (Some(now()), None);
+                (agent.dismissed_at, agent.seat, agent.paused) = (Some(now()), None, false);
             }
         })
     }
@@ -105,6 +105,13 @@ impl Hive {
         edit(&mut registry);
         registry.check()?;
         self.seat_everyone(&mut registry);
+        let has_lost_out =
+            |it: &&Agent| it.seat.is_none() && self.office.member(&it.id).is_none_or(|was| was.agent.seat.is_some());
+        if let Some(Agent { name, .. }) = registry.present().find(has_lost_out) {
+            return Err(
+                format!("there is no free desk for {name}, and no way through to a new wing; add a desk").into()
+            );
+        }
         self.registry.save(registry)?;
         self.sync_roster()
     }
@@ -123,6 +130,7 @@ impl Hive {
         for id in &gone {
             self.see_off(id);
         }
+        let (manager, mut recast) = (self.office.manager().map(|manager| manager.agent.id.clone()), Vec::new());
         for stored in registry.present() {
             let agent = &self.placed(stored);
             let change = match self.office.member(&agent.id) {
@@ -130,10 +138,16 @@ impl Hive {
                 Some(_) => Change::AgentChanged { agent: agent.clone() },
                 None => Change::Hired { agent: agent.clone() },
             };
+            let before = self.office.member(&agent.id).map(|it| (it.agent.role.clone(), it.agent.paused, it.paused));
             self.furnish(agent)?;
             self.emit(change);
+            recast.extend(before.as_ref().is_some_and(|(role, ..)| *role != agent.role).then(|| agent.clone()));
+            if before.map_or(agent.paused, |(_, stored, live)| stored != agent.paused && live != agent.paused) {
+                self.emit(Change::Paused { agent: agent.id.clone(), paused: agent.paused });
+            }
             self.sync_inbox(&(&agent.id).into());
         }
+        recast.iter().for_each(|agent| self.on_new_role(agent, manager.as_ref()));
         if !gone.is_empty() || self.ledger.problem().is_some() || self.office.reviews().next().is_some() {
             self.tend_ledger();
         }

@@ -2,29 +2,51 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Hive,
     building::{Extent, Maps},
+    error::Result,
     files, map,
     registry::Registry,
 };
-use crate::model::{Change, FloorPlan, Role, Seat, SeatId};
+use crate::model::{Alteration, Change, FloorPlan, Pieces, Placement, Prop, Role, Seat, SeatId};
 
 /// Enough for the most agents that an office holds.
 const MAX_WINGS: usize = 63;
 
+/// `floor.json`: the sum of what the user has built.
+#[derive(Clone, PartialEq, Default, Serialize, Deserialize)]
+pub(super) struct Changes {
+    /// How far the office had grown. Its furniture is not exchanged under what the user has placed.
+    extent: Extent,
+    #[serde(flatten)]
+    alteration: Alteration,
+}
+
 /// The maps, and how much of them is built.
 pub(super) struct Site {
     pub maps: Maps,
-    pub extent: Extent,
-    pub plan: Arc<FloorPlan>,
+    changes: Changes,
+    extent: Extent,
+    plan: Arc<FloorPlan>,
     /// Some of the maps are the user's.
     is_own: bool,
 }
 
 impl Site {
-    pub fn new(maps: Maps) -> Self {
-        Self { plan: Arc::new(maps.plan(Extent::default())), extent: Extent::default(), maps, is_own: false }
+    pub fn new(maps: Maps, changes: Changes) -> Self {
+        let mut site = Self { plan: Arc::default(), extent: changes.extent, maps, changes, is_own: false };
+        site.plan = Arc::new(site.plan_at(site.extent));
+        site
+    }
+
+    fn plan_at(&self, extent: Extent) -> FloorPlan {
+        let mut plan = self.maps.plan(extent);
+        // What a newer map no longer has need not be removed.
+        plan.apply(self.changes.alteration.clone());
+        plan
     }
 
     /// Takes the least growth, if any, after which the plan is what is wanted. Tells whether it is.
@@ -33,9 +55,10 @@ impl Site {
             return true;
         }
         let Extent { is_full, wings } = self.extent;
-        // An office that has wings looks wrong half furnished.
-        for extent in (wings + usize::from(is_full)..=MAX_WINGS).map(|wings| Extent { is_full: true, wings }) {
-            let plan = self.maps.plan(extent);
+        let fills = !is_full && self.changes.alteration == Alteration::default();
+        for extent in (wings + usize::from(!fills)..=MAX_WINGS).map(|wings| Extent { is_full: is_full || fills, wings })
+        {
+            let plan = self.plan_at(extent);
             // A map of the user's may have no doorway for a wing.
             if plan.check().is_err() {
                 break;
@@ -65,15 +88,51 @@ impl Hive {
     /// A map that does not load shows as a fault, and the last good one stays: at a start, the built-in one.
     pub(super) fn reload_maps(&mut self) {
         let is_own = !files::names_in(&self.layout.maps()).unwrap_or_default().is_empty();
-        if !is_own && !self.site.is_own && !self.office.faults.contains_key("the map") {
+        let is_altered = self.changes.refresh(parse_changes);
+        if !(is_own
+            || is_altered
+            || self.changes.problem().is_some()
+            || self.site.is_own
+            || self.office.faults.contains_key("the map"))
+        {
             return;
         }
-        let loaded = map::load(Some(&self.layout.maps()));
-        let problem = loaded.as_ref().err().map(|it| format!("{}/{it}", self.layout.maps().display()));
+        let site = || {
+            let maps =
+                map::load(Some(&self.layout.maps())).map_err(|it| format!("{}/{it}", self.layout.maps().display()))?;
+            self.changes.writable()?;
+            let (changes, file) = (self.changes.value().clone(), self.layout.floor_changes());
+            let mut plan = maps.plan(changes.extent);
+            plan.apply(Alteration { add: Pieces::default(), ..changes.alteration.clone() });
+            let fitted = plan.altered(&Alteration { remove: Pieces::default(), ..changes.alteration.clone() });
+            fitted.map_err(|problem| format!("{} does not fit the map: {problem}", file.display()))?;
+            Ok::<_, String>(Site { is_own, ..Site::new(maps, changes) })
+        };
+        let problem = site().map(|site| self.site = site).err();
         self.set_fault("the map", problem);
-        if let Ok(maps) = loaded {
-            self.site = Site { is_own, ..Site::new(maps) };
+    }
+
+    pub fn catalogue(&self) -> &[Prop] {
+        &self.site.maps.catalogue
+    }
+
+    pub fn alter(&mut self, alteration: Alteration, placements: &[Placement]) -> Result<()> {
+        if let Some(problem) = self.office.faults.get("the map") {
+            return Err(format!("mend the map first: {problem}").into());
         }
+        self.office.moves_for(&alteration)?;
+        alteration.add.rooms.iter().try_for_each(|room| self.check_place(None, room.role.as_ref()))?;
+        let mut changes = Changes { extent: self.site.extent, alteration: self.site.changes.alteration.clone() };
+        changes.alteration.then(alteration);
+        if changes.alteration == Alteration::default() {
+            changes.extent = Extent::default();
+        }
+        self.changes.save(changes.clone())?;
+        self.site.changes = changes;
+        self.site.plan = Arc::new(self.site.plan_at(self.site.extent));
+        self.pending.commit.lines.push("the human changed the floor".to_owned());
+        self.touch(self.layout.floor_changes());
+        self.place(placements)
     }
 
     /// Gives a seat to whoever has none.
@@ -103,4 +162,9 @@ impl Hive {
             self.emit(Change::FloorChanged { plan: self.site.plan.clone() });
         }
     }
+}
+
+fn parse_changes(text: &str) -> Result<Changes, String> {
+    let changes: Changes = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    if changes.extent.wings > MAX_WINGS { Err(format!("an office has at most {MAX_WINGS} wings")) } else { Ok(changes) }
 }

@@ -1,13 +1,13 @@
-//! `hivefloor.toml`. The office reads it and never writes it.
+//! `hivefloor.toml`. The office changes a line of it only when the human asks.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::files;
-use crate::model::{Extra, text, word_enum};
+use super::{Layout, error::Result, files};
+use crate::model::{Extra, Setting, text, word_enum};
 
 /// The template `hive/hivefloor.toml` explains each field.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
     pub claude: String,
@@ -133,11 +133,54 @@ impl Settings {
         Self::deserialize(table).map_err(|error| error.to_string())
     }
 
+    /// In the template's order, each with the comment that stands above it there.
+    pub fn list(&self) -> Vec<Setting> {
+        let (values, mut help, mut is_used) = (serde_json::json!(self), String::new(), false);
+        let setting = |line: &str| {
+            let comment = line.strip_prefix("# ");
+            if line.is_empty() || (comment.is_some() && std::mem::take(&mut is_used)) {
+                help.clear();
+            }
+            help.extend(comment.map(|comment| format!("{comment} ")));
+            let (key, _) = line.split_once(" = ").filter(|_| comment.is_none())?;
+            is_used = true;
+            Some(Setting { key: key.to_owned(), value: values[key].clone(), help: help.trim_end().to_owned() })
+        };
+        include_str!("../../hive/hivefloor.toml").lines().filter_map(setting).collect()
+    }
+
     /// A misspelt key would otherwise leave a default in force unnoticed.
     pub(super) fn complaint(&self) -> Option<String> {
         let unknown = text::list(self.unknown.keys());
         (!unknown.is_empty()).then(|| format!("no setting is called {unknown}; the settings are {}", text::list(KEYS)))
     }
+}
+
+/// Changes one setting, and keeps the file's comments and order. The items of a list are separated by commas.
+pub fn configure(layout: &Layout, key: &str, value: &str) -> Result<()> {
+    let spell = |key: &str| {
+        files::spell_keys(Extra::from_iter([(key.to_owned(), true.into())]), KEYS).ok()?.keys().next().cloned()
+    };
+    let key = spell(key).filter(|key| KEYS.contains(&&**key));
+    let key = key.ok_or(format!("there is no such setting; the settings are {}", text::list(KEYS)))?;
+    let new: toml_edit::Value = match &serde_json::json!(Settings::default())[&key] {
+        Value::String(_) => value.into(),
+        Value::Array(_) => value.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
+        _ => value.trim().to_lowercase().parse().unwrap_or_else(|_| value.into()),
+    };
+    let path = layout.settings();
+    let broken = |problem: String| super::Error::Broken(format!("{}: {problem}", path.display()));
+    let mut file: toml_edit::DocumentMut =
+        files::read_text(&path)?.parse().map_err(|error| broken(format!("{error}")))?;
+    let written = file
+        .iter()
+        .map(|(written, _)| written)
+        .find(|written| spell(written).as_ref() == Some(&key))
+        .unwrap_or(&key)
+        .to_owned();
+    file[&written] = toml_edit::value(new);
+    Settings::parse(&file.to_string())?;
+    files::replace(&path, file.to_string().as_bytes())
 }
 
 #[cfg(test)]
@@ -147,6 +190,8 @@ mod tests {
     #[test]
     fn the_template_states_the_defaults() {
         assert_eq!(Settings::parse(include_str!("../../hive/hivefloor.toml")), Ok(Settings::default()));
+        let list = Settings::default().list();
+        assert!(list.len() == KEYS.len() && list.iter().all(|it| !it.help.is_empty() && !it.value.is_null()));
     }
 
     #[test]

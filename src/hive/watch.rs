@@ -99,6 +99,7 @@ fn classify(root: &Path, path: &Path) -> Option<Seen> {
         ["hivefloor.toml"] => Edit::Settings,
         ["policy.toml" | "prices.toml"] => Edit::Rules(path.to_owned()),
         ["limits.json"] => Edit::Limits,
+        ["floor.json"] => Edit::Map(path.to_owned()),
         ["board.md"] => Edit::Board,
         ["floor", "maps", name] if name.ends_with(".tmx") || name.ends_with(".tsx") => Edit::Map(path.to_owned()),
         ["roles", _] => Edit::Role(path.to_owned()),

@@ -35,6 +35,9 @@ pub struct Agent {
     /// The checkout that its worktree belongs to. Only the fold has this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repository: Option<PathBuf>,
+    /// As it was last stored. The fold's [`Member`](super::Member) has whether it is paused now.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dismissed_at: Option<Timestamp>,
     #[serde(flatten)]

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentId, ApprovalId, CommitId, Decision, Draft, Letter, Limits, MessageId, Provider, Review, Role, Size,
-    TaskChange, TaskId,
+    AgentId, Alteration, ApprovalId, CommitId, Decision, Document, Draft, Entry, Hit, Letter, Limits, MessageId,
+    Placement, Prop, Provider, Report, Review, Role, SeatId, Setting, Size, TaskChange, TaskId, Timestamp, Topic,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,36 @@ pub enum Command {
     },
     Dismiss {
         agent: AgentId,
+    },
+    /// Takes back the last of that name or id to have been dismissed.
+    Rehire {
+        name: String,
+        seat: Option<SeatId>,
+        env: Environment,
+    },
+    Place(Vec<Placement>),
+    Compact {
+        agent: AgentId,
+    },
+    Meet {
+        agents: Vec<AgentId>,
+        topic: String,
+    },
+    Adjourn,
+    /// Changes the floor, and with it the roles of those whose department changes.
+    Alter {
+        alteration: Alteration,
+        placements: Vec<Placement>,
+    },
+    /// Makes a role, or changes what its agents are told.
+    WriteRole {
+        role: Role,
+        text: String,
+    },
+    /// Changes one line of `hivefloor.toml`.
+    Configure {
+        key: String,
+        value: String,
     },
     /// Ends the agent's process if it has one, and starts it again in the same conversation.
     Restart {
@@ -69,12 +99,14 @@ pub enum Command {
         agent: AgentId,
         size: Size,
     },
-    /// Asks for frames of a terminal, `scroll` lines up from its end, in place of any watched before.
+    /// Asks for frames of a terminal, `scroll` lines up from its end.
     Watch {
         agent: AgentId,
         scroll: usize,
     },
-    Unwatch,
+    Unwatch {
+        agent: AgentId,
+    },
 
     Screen {
         agent: AgentId,
@@ -83,10 +115,22 @@ pub enum Command {
     Inbox {
         limit: usize,
     },
-    Letter {
-        mail: MessageId,
+    Letters(Vec<MessageId>),
+    Document(Document),
+    /// The last `limit` entries, oldest first.
+    History {
+        topic: Topic,
+        limit: usize,
     },
-    Board,
+    Report {
+        since: Timestamp,
+    },
+    Search {
+        query: String,
+    },
+    Settings,
+    /// The props that can be placed.
+    Catalogue,
     Review {
         task: TaskId,
     },
@@ -94,9 +138,19 @@ pub enum Command {
 
 impl Command {
     pub fn is_query(&self) -> bool {
+        use Command::*;
         matches!(
             self,
-            Self::Screen { .. } | Self::Inbox { .. } | Self::Letter { .. } | Self::Board | Self::Review { .. }
+            Screen { .. }
+                | Inbox { .. }
+                | Letters(_)
+                | Document(_)
+                | Review { .. }
+                | History { .. }
+                | Report { .. }
+                | Search { .. }
+                | Settings
+                | Catalogue
         )
     }
 }
@@ -121,6 +175,9 @@ pub struct Hire {
     pub command: Vec<String>,
     /// It works in the folder itself, though that is in a repository.
     pub no_worktree: bool,
+    /// Its department gives the role, if none is named.
+    pub seat: Option<SeatId>,
+    pub look: Option<u32>,
 }
 
 /// The part of a hire that the manager may choose.
@@ -163,6 +220,11 @@ pub enum Answer {
     Text(String),
     Letters(Vec<Letter>),
     Review(Box<Review>),
+    History(Vec<Entry>),
+    Report(Box<Report>),
+    Hits(Vec<Hit>),
+    Settings(Vec<Setting>),
+    Catalogue(Vec<Prop>),
     /// Names those who were still mid-turn at the deadline, or had to be killed.
     Stopped {
         forced: Vec<String>,

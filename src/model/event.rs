@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Agent, AgentId, Approval, ApprovalId, Branch, Breaker, CallHash, Charge, CommitId, Decision, Envelope, FloorPlan,
-    Gauges, Limits, MessageId, Office, Party, Role, Status, TaskCard, TaskId, Timestamp,
+    Gauges, Limits, Meeting, MessageId, Office, Party, Pending, Role, Status, TaskCard, TaskId, Timestamp,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,14 @@ pub enum Change {
         detail: String,
         mid_turn: bool,
     },
+    Pending {
+        agent: AgentId,
+        what: Pending,
+        is_waiting: bool,
+    },
+    Meeting {
+        meeting: Option<Meeting>,
+    },
     Subagents {
         agent: AgentId,
         count: usize,
@@ -96,7 +104,7 @@ pub enum Change {
         onto: Branch,
         commit: CommitId,
     },
-    /// Two agents that share a folder have both changed this file lately.
+    /// Two agents have both changed this file lately, in one folder or each in its worktree.
     Overlap {
         file: PathBuf,
         agents: [AgentId; 2],

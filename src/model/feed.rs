@@ -1,6 +1,6 @@
 //! Events in words, for the live feed, the window and commit messages.
 
-use super::{Activity, Change, Office, Party, Stage, Status, Tag, TaskCard, text};
+use super::{Activity, Agent, Change, Member, Office, Party, Pending, Stage, Status, Tag, TaskCard, text};
 
 impl Change {
     /// Whether a live feed shows it. The pauses between tool calls would bury the rest.
@@ -24,8 +24,20 @@ impl Change {
                 format!("{} was hired as {} ({}{seat})", agent.name, agent.role, agent.provider)
             }
             Self::AgentChanged { agent } => {
+                // A pause has its own line.
+                let is_same = |it: &Member| Agent { paused: agent.paused, ..it.agent.clone() } == *agent;
+                if office.member(&agent.id).is_some_and(is_same) {
+                    return None;
+                }
                 format!("{} is now {} at seat {}", agent.name, agent.role, text::list(&agent.seat))
             }
+            Self::Pending { agent, what: Pending::Compaction, is_waiting: true } => {
+                format!("{} is to compact its context", name(agent))
+            }
+            Self::Meeting { meeting: Some(it) } => {
+                format!("{} meet on: {}", text::list(it.agents.iter().map(name)), it.topic)
+            }
+            Self::Meeting { meeting: None } => "the meeting ended".to_owned(),
             Self::Dismissed { agent } => format!("{} was dismissed", name(agent)),
             Self::Status { agent, status, detail, .. } if detail.is_empty() => {
                 format!("{}: {}", name(agent), status.label())
@@ -102,6 +114,7 @@ impl Change {
             | Self::FloorChanged { .. }
             | Self::RolesChanged { .. }
             | Self::Process { .. }
+            | Self::Pending { .. }
             | Self::Subagents { .. }
             | Self::Unread { .. }
             | Self::Waived { .. }

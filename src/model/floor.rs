@@ -28,6 +28,16 @@ impl Tile {
     }
 }
 
+impl std::str::FromStr for Tile {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let index = |index: &str| index.trim().parse::<u16>().ok().map(i32::from);
+        let tile = text.split_once(',').and_then(|(column, row)| Some(Self(index(column)?, index(row)?)));
+        tile.ok_or("write a tile as its column and row, such as 12,8")
+    }
+}
+
 impl std::fmt::Display for Tile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "column {}, row {}", self.0, self.1)
@@ -136,6 +146,9 @@ pub struct Room {
     pub top_left: Tile,
     pub width: i32,
     pub height: i32,
+    /// The user has painted it over the map's rooms.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_painted: bool,
 }
 
 impl Room {

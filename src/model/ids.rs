@@ -100,6 +100,11 @@ impl Role {
         Self("builder".into())
     }
 
+    /// One who takes this role cannot go on with the tasks that it had, since it edits nothing.
+    pub fn drops_tasks(&self) -> bool {
+        self.is_manager() || self.is_reviewer()
+    }
+
     pub fn is_reviewer(&self) -> bool {
         self.0 == "reviewer"
     }

@@ -1,15 +1,18 @@
 //! The words of the office as types, and the fold that turns events into state. No I/O and no clock.
 
 mod agent;
+mod alteration;
 mod approval;
 mod command;
 mod event;
 mod feed;
 mod floor;
+mod history;
 mod ids;
 mod link;
 mod mail;
 mod office;
+mod placement;
 mod review;
 mod screen;
 mod spend;
@@ -18,15 +21,18 @@ pub mod text;
 mod work;
 
 pub use agent::*;
+pub use alteration::*;
 pub use approval::*;
 pub use command::*;
 pub use event::*;
 pub use floor::*;
+pub use history::*;
 pub use ids::*;
 pub use jiff::Timestamp;
 pub use link::*;
 pub use mail::*;
 pub use office::*;
+pub use placement::*;
 pub use review::*;
 pub use screen::*;
 pub use spend::*;

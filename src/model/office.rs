@@ -1,7 +1,7 @@
 //! The fold: the bounded, current state that every view reads.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     path::PathBuf,
     sync::Arc,
 };
@@ -10,14 +10,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Agent, AgentId, Amount, Approval, ApprovalId, Breaker, CallHash, Change, Decision, Envelope, Event, FloorPlan,
-    Gauges, Limits, MailState, MessageId, Meter, Party, Role, Spend, Stage, Standing, Status, Tag, TaskCard, TaskId,
-    Timestamp, WorkCard, text,
+    Gauges, Limits, MailState, Meeting, MessageId, Meter, Party, Pending, Role, Spend, Stage, Standing, Status, Tag,
+    TaskCard, TaskId, Timestamp, WorkCard, text,
 };
 
 /// Older mail is in the mailboxes, and is fetched by query.
 pub const RECENT_MAIL: usize = 200;
 /// Past this, the oldest unanswered requests are no longer tracked.
 pub const MAX_OBLIGATIONS: usize = 1000;
+
+const RECENT_ALUMNI: usize = 20;
+const RECENT_OVERLAPS: usize = 100;
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +32,11 @@ pub struct Office {
     pub roles: Vec<Role>,
     /// Those who are present, in the order of their hiring.
     pub members: Vec<Member>,
+    /// The last to have left, oldest first.
+    pub alumni: Vec<Agent>,
+    pub meeting: Option<Meeting>,
+    /// The last files that two agents both changed, oldest first.
+    pub overlaps: VecDeque<(Timestamp, PathBuf, [AgentId; 2])>,
     pub human_unread: usize,
     pub recent_mail: VecDeque<Tracked>,
     pub obligations: VecDeque<Obligation>,
@@ -86,6 +94,8 @@ pub struct Member {
     pub paused: bool,
     pub breaker: Breaker,
     pub gauges: Gauges,
+    #[serde(default)]
+    pub pending: BTreeSet<Pending>,
 }
 
 /// A pid with its start, which tells it from a later process that was given the same number.
@@ -138,10 +148,15 @@ impl Office {
             Change::RolesChanged { roles } => self.roles.clone_from(roles),
             Change::Hired { agent } | Change::AgentChanged { agent } => match self.member_mut(&agent.id) {
                 Some(member) => member.agent = agent.clone(),
-                None => self.members.push(Member::new(agent.clone(), at)),
+                None => {
+                    self.alumni.retain(|former| former.id != agent.id);
+                    self.members.push(Member::new(agent.clone(), at));
+                }
             },
             Change::Dismissed { agent } => {
-                self.members.retain(|member| member.agent.id != *agent);
+                self.alumni.extend(self.members.extract_if(.., |member| member.agent.id == *agent).map(|it| it.agent));
+                self.alumni.drain(..self.alumni.len().saturating_sub(RECENT_ALUMNI));
+                self.meeting.iter_mut().for_each(|meeting| meeting.agents.retain(|it| it != agent));
                 self.approvals.retain(|approval| approval.agent.as_ref() != Some(agent));
                 self.permits.retain(|(holder, _)| holder != agent);
                 self.spend.entry(agent.clone()).and_modify(|spend| spend.meter = Meter::default());
@@ -156,6 +171,14 @@ impl Office {
                 }
                 (member.status, member.detail, member.mid_turn) = (*status, detail.clone(), *mid_turn);
             }),
+            Change::Pending { agent, what, is_waiting } => self.update(agent, |member| {
+                _ = if *is_waiting { member.pending.insert(*what) } else { member.pending.remove(what) }
+            }),
+            Change::Meeting { meeting } => self.meeting.clone_from(meeting),
+            Change::Overlap { file, agents } => {
+                self.overlaps.push_back((at, file.clone(), agents.clone()));
+                self.overlaps.drain(..self.overlaps.len().saturating_sub(RECENT_OVERLAPS));
+            }
             Change::Subagents { agent, count } => self.update(agent, |member| member.subagents = *count),
             Change::Held { agent, reason } => self.update(agent, |member| member.hold.clone_from(reason)),
             Change::Delivered { mail } => self.deliver(mail),
@@ -208,11 +231,7 @@ impl Office {
             Change::LimitsChanged { limits } => self.limits.clone_from(limits),
             Change::Paused { agent, paused } => self.update(agent, |member| member.paused = *paused),
             Change::Breaker { agent, level, .. } => self.update(agent, |member| member.breaker = *level),
-            Change::BoardChanged
-            | Change::Landed { .. }
-            | Change::Overlap { .. }
-            | Change::Committed { .. }
-            | Change::Notice { .. } => {}
+            Change::BoardChanged | Change::Landed { .. } | Change::Committed { .. } | Change::Notice { .. } => {}
         }
     }
 
@@ -345,7 +364,8 @@ impl Office {
         for member in &mut self.members {
             let Member { unread, paused, gauges, .. } = *member;
             let breaker = if member.breaker == Breaker::Stopped { Breaker::Stopped } else { Breaker::Healthy };
-            *member = Member { unread, paused, gauges, breaker, ..Member::new(member.agent.clone(), at) };
+            let pending = std::mem::take(&mut member.pending);
+            *member = Member { unread, paused, gauges, breaker, pending, ..Member::new(member.agent.clone(), at) };
         }
         self.approvals.iter_mut().for_each(|approval| approval.parked = approval.matter.call().is_some());
     }
@@ -396,6 +416,7 @@ impl Member {
             paused: false,
             breaker: Breaker::Healthy,
             gauges: Gauges::default(),
+            pending: BTreeSet::new(),
         }
     }
 }

@@ -158,6 +158,11 @@ impl Spend {
         self.steps.retain(|(end, _)| now.duration_since(*end) < WINDOW);
     }
 
+    /// What was spent in each ten minutes of the last day that had any, by their ends.
+    pub fn steps(&self) -> &[(Timestamp, Amount)] {
+        &self.steps
+    }
+
     pub fn in_window(&self, now: Timestamp) -> Amount {
         self.steps.iter().filter(|(end, _)| now.duration_since(*end) < WINDOW).map(|(_, amount)| *amount).sum()
     }

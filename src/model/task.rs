@@ -146,6 +146,8 @@ pub struct TaskCard {
     pub status: TaskStatus,
     pub assignee: Option<AgentId>,
     pub priority: Priority,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<TaskId>,
     /// The tasks that it depends on and that are not done.
     pub blocked_by: Vec<TaskId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

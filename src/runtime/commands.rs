@@ -1,12 +1,15 @@
 //! Serves links: the window and the command line alike.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use tokio::task::AbortHandle;
 
-use super::{Runtime, processes::Desk, trees::Waiter};
+use super::{Runtime, processes::Desk, timers::Timer, trees::Waiter};
 use crate::{
-    hive::now,
+    hive::{self, Layout, history, now, search::search, watch::Edit},
     model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
     net::server::{self, Client, ClientId},
 };
@@ -14,9 +17,13 @@ use crate::{
 /// Between two frames of one terminal.
 const FRAME_GAP: Duration = Duration::from_millis(12);
 
+/// In one answer.
+const MOST_LETTERS: usize = 50;
+const MOST_HITS: usize = 100;
+
 pub struct Viewer {
     pub client: Client,
-    watching: Option<Watching>,
+    watching: HashMap<AgentId, Watching>,
 }
 
 struct Watching(AbortHandle);
@@ -37,7 +44,7 @@ impl Runtime {
         self.flush();
         let change = Change::Snapshot { office: Box::new(self.hive.office().clone()) };
         client.send(server::encode([Update::Event(Event { at: now(), change })]));
-        self.viewers.insert(id, Viewer { client, watching: None });
+        self.viewers.insert(id, Viewer { client, watching: HashMap::new() });
     }
 
     pub(super) fn on_request(&mut self, id: ClientId, Request { ticket, command }: Request) {
@@ -60,7 +67,9 @@ impl Runtime {
         if !command.is_query() && self.viewers.get(&asker.0).is_none_or(|it| it.client.is_agents) {
             return Err("that command is the human's; an agent uses its team tools or its outbox".to_owned());
         }
-        if self.closing.is_some() && matches!(command, Command::Hire { .. } | Command::Restart { .. }) {
+        if self.closing.is_some()
+            && matches!(command, Command::Hire { .. } | Command::Rehire { .. } | Command::Restart { .. })
+        {
             return Err("the office is closing".to_owned());
         }
         match command {
@@ -84,8 +93,24 @@ impl Runtime {
             }
             Command::Review { task } => return Ok(Some(Answer::Review(Box::new(self.hive.review(task)?)))),
             Command::Screen { agent } => return Ok(Some(Answer::Text(self.desk(&agent)?.screen.text()))),
-            Command::Board => return Ok(Some(Answer::Text(self.hive.board()?))),
-            Command::Letter { mail } => return Ok(Some(Answer::Letters(vec![self.hive.letter(mail)?]))),
+            Command::Meet { agents, topic } => return Ok(Some(Answer::Sent(self.hive.meet(agents, &topic)?))),
+            Command::Document(document) => return Ok(Some(Answer::Text(self.hive.document(&document)?))),
+            Command::Settings => return Ok(Some(Answer::Settings(self.hive.settings().list()))),
+            Command::Catalogue => return Ok(Some(Answer::Catalogue(self.hive.catalogue().to_vec()))),
+            Command::Letters(mail) => {
+                let letters = mail.into_iter().take(MOST_LETTERS).map(|mail| self.hive.letter(mail));
+                return Ok(Some(Answer::Letters(letters.collect::<Result<_, _>>()?)));
+            }
+            Command::History { topic, limit } => {
+                return self.look_up(asker, move |layout| history::entries(layout, &topic, limit).map(Answer::History));
+            }
+            Command::Report { since } => {
+                return self
+                    .look_up(asker, move |layout| Ok(Answer::Report(Box::new(history::report(layout, since)?))));
+            }
+            Command::Search { query } => {
+                return self.look_up(asker, move |layout| Ok(Answer::Hits(search(layout, &query, MOST_HITS))));
+            }
             Command::Inbox { limit } => {
                 let letters = self.hive.layout().mailbox(&Party::Human).letters(limit, self.hive.office())?;
                 return Ok(Some(Answer::Letters(letters)));
@@ -100,6 +125,16 @@ impl Runtime {
                     .find(|it| it.id == standing)
                     .ok_or(format!("{standing} allowed nothing for good"))?;
                 self.hive.emit(Change::Revoked { standing });
+            }
+            Command::Rehire { name, seat, env } => self.rehire(&name, seat, env)?,
+            Command::Place(placements) => self.hive.place(&placements)?,
+            Command::Compact { agent } => self.compact(&agent)?,
+            Command::Adjourn => self.hive.adjourn(),
+            Command::Alter { alteration, placements } => self.hive.alter(alteration, &placements)?,
+            Command::WriteRole { role, text } => self.hive.write_role(&role, &text)?,
+            Command::Configure { key, value } => {
+                hive::configure(self.hive.layout(), &key, &value)?;
+                self.on_timer(Timer::Edit(Edit::Settings));
             }
             Command::Land(tasks) => self.hive.land(&tasks)?,
             Command::SendBack { task, note } => self.hive.send_back(task, &note)?,
@@ -134,11 +169,27 @@ impl Runtime {
                         let _ = changes.changed().await;
                     }
                 });
-                viewer.watching = Some(Watching(task.abort_handle()));
+                viewer.watching.insert(agent, Watching(task.abort_handle()));
             }
-            Command::Unwatch => drop(self.viewers.get_mut(&asker.0).map(|viewer| viewer.watching.take())),
+            Command::Unwatch { agent } => {
+                drop(self.viewers.get_mut(&asker.0).map(|viewer| viewer.watching.remove(&agent)))
+            }
         }
         Ok(Some(Answer::Done))
+    }
+
+    /// Answers from the files, beside the loop. A long answer is also encoded there.
+    fn look_up(
+        &mut self,
+        Asker(id, ticket): Asker,
+        find: impl FnOnce(&Layout) -> hive::Result<Answer> + Send + 'static,
+    ) -> Result<Option<Answer>, String> {
+        let layout = self.hive.layout().clone();
+        let reply = move || server::encode([Update::Reply { ticket, result: find(&layout).map_err(String::from) }]);
+        self.start_job(tokio::task::spawn_blocking(reply), move |runtime, reply| {
+            runtime.viewers.get(&id).zip(reply.ok()).into_iter().for_each(|(viewer, reply)| viewer.client.send(reply));
+        });
+        Ok(None)
     }
 
     fn desk(&mut self, agent: &AgentId) -> Result<&mut Desk, String> {

@@ -13,7 +13,7 @@ use crate::{
         courier::DOORBELL,
         hook::{Hook, HookEvent, Reply},
     },
-    model::{AgentId, MessageId, Party, Provider, Urgency, text},
+    model::{AgentId, MessageId, Party, Pending, Provider, Urgency, text},
     net::{
         mcp::Call,
         server::{Answerer, HookReply},
@@ -128,6 +128,7 @@ impl Runtime {
             _ => {}
         }
         let is_halted = self.halt(id).is_some();
+        let has_new_role = self.hive.office().member(id).is_some_and(|member| member.pending.contains(&Pending::Role));
         let run = self.desks.get_mut(id)?.run.as_mut()?;
         match hook.event {
             HookEvent::PreTool if hook.tool() == "SendMessage" && !hook.is_from_subagent() => {
@@ -161,6 +162,7 @@ impl Runtime {
                         let run = self.run_of(id)?;
                         run.session.end_turn();
                         run.told = Default::default();
+                        self.set_pending(id, Pending::Role, has_new_role);
                     }
                     return Some(Reply::DropPrompt("The mail has been dealt with.".to_owned()));
                 }
@@ -172,7 +174,7 @@ impl Runtime {
                 if self.closing.is_some() {
                     return Some(Reply::context(CLOSING_NOTE.to_owned()));
                 }
-                (run.note.is_some() || self.has_unoffered(id, Urgency::Urgent))
+                (run.note.is_some() || has_new_role || self.has_unoffered(id, Urgency::Urgent))
                     .then(|| self.hand_over(id, Urgency::Urgent))?
             }
             HookEvent::Stop => {
@@ -231,11 +233,14 @@ impl Runtime {
         let (hive, party) = (&self.hive, Party::from(id));
         let run = self.desks.get_mut(id)?.run.as_mut()?;
         let (mut text, mut shown, mut ids) = (String::new(), Vec::new(), Vec::new());
+        let member = hive.office().member(id)?;
+        let role_news =
+            if member.pending.contains(&Pending::Role) { hive.new_role(&member.agent) } else { String::new() };
         let offered_before = hive.layout().mailbox(&party).cursor().offered;
         let due = || hive.unread(&party).filter(|(mail, urgency)| *urgency >= least && !run.courier.is_offered(*mail));
         // Announcements go last, so that a pile of them cannot cost turns by holding up what the agent was woken for.
         for (mail, _) in due().filter(|it| it.1 > Urgency::Quiet).chain(due().filter(|it| it.1 == Urgency::Quiet)) {
-            let room = CONTEXT_BYTES.saturating_sub(text.len());
+            let room = CONTEXT_BYTES.saturating_sub(text.len() + role_news.len());
             if room < SMALLEST_SHARE {
                 break;
             }
@@ -245,7 +250,8 @@ impl Runtime {
             shown.push(format!("mail from {}: {}", hive.office().name(&message.from), message.headline()));
             ids.push(mail);
         }
-        let news = [hive.briefing(&hive.office().member(id)?.agent), hive.roster_text()];
+        let news = [hive.briefing(&member.agent), hive.roster_text()];
+        text += &role_news;
         for (told, news) in run.told.iter_mut().zip(news).filter(|(told, news)| *told != news) {
             if text.len() + news.len() < CONTEXT_BYTES {
                 text += &format!("\n{news}");
@@ -254,6 +260,7 @@ impl Runtime {
         }
         text.extend(run.note.take().map(|note| format!("\n{note}")));
         run.courier.offer(&ids);
+        self.set_pending(id, Pending::Role, false);
         if !ids.is_empty() {
             // If this fails, a repeat after a crash only goes unmarked.
             let _ = self.hive.mark_offered(&party, &ids);

@@ -4,6 +4,7 @@
 //! commands go before routing, and routing goes in small steps, so a burst of mail delays neither.
 
 mod approvals;
+mod boundaries;
 mod closing;
 mod commands;
 mod crash;
@@ -51,7 +52,7 @@ use crate::{
         settle::Settler,
         watch::{Edit, Seen, Watcher},
     },
-    model::{AgentId, Answer, Change, Hire, Recruit, Role, Stage, TaskId, Update},
+    model::{AgentId, Answer, Change, Hire, Pending, Recruit, Role, Stage, TaskId, Update},
     net::{
         endpoint::{self, Endpoint},
         server::{self, ClientId, Incoming},
@@ -197,6 +198,9 @@ impl Runtime {
         };
         runtime.reload_rules();
         runtime.sync_trees();
+        if runtime.hive.office().meeting.is_some() {
+            runtime.timers.set(Timer::Adjourn, boundaries::MEETING_LULL);
+        }
         if let Some(interrupted) = interrupted {
             runtime.hive.notice("the last run of the office did not close properly; its processes were ended".into());
             interrupted.iter().for_each(|agent| runtime.ask_to_go_on(agent, "The office crashed"));
@@ -294,6 +298,7 @@ impl Runtime {
                 self.hive.take_edit(edit);
                 self.jobs.is_due = true;
             }
+            Timer::Adjourn => self.hive.adjourn(),
             Timer::Work => self.on_work_timer(),
             Timer::Park(approval) => self.park(approval),
             Timer::Usage(agent) => _ = self.read_usage(&agent),
@@ -392,6 +397,9 @@ impl Runtime {
         match change {
             Change::Hired { agent } => self.seat(&agent.id, launch::own_environment()),
             Change::AgentChanged { agent } => self.follow_folder(&agent),
+            Change::Pending { agent, what: Pending::Role, is_waiting: true } => self.on_new_role(&agent),
+            Change::Paused { agent, .. } => self.review(&agent),
+            Change::Meeting { meeting: Some(_) } => self.timers.set(Timer::Adjourn, boundaries::MEETING_LULL),
             Change::Dismissed { agent } => {
                 self.sync_trees();
                 self.send_home(&agent);
@@ -404,6 +412,10 @@ impl Runtime {
             }
             Change::Delivered { mail } => {
                 self.note_exchange(&mail);
+                if self.hive.office().meeting.as_ref().is_some_and(|meeting| meeting.conversation == mail.conversation)
+                {
+                    self.timers.set(Timer::Adjourn, boundaries::MEETING_LULL);
+                }
                 mail.to.iter().filter_map(|it| it.agent()).for_each(|it| self.on_mail(it, &mail));
             }
             Change::Read { by: party, .. } | Change::Unread { party, .. } => {

@@ -25,7 +25,7 @@ use crate::{
     },
     guard::breaker::Signals,
     hive::{locate, now},
-    model::{Agent, AgentId, Answer, Change, Environment, Process, Provider, Status},
+    model::{Agent, AgentId, Answer, Change, Environment, Pending, Process, Provider, SeatId, Status},
     net::relay::var,
 };
 
@@ -140,12 +140,20 @@ impl Runtime {
     /// Hires, and answers when the process has shown that it does not die at once.
     pub(super) fn hire(&mut self, agent: Agent, env: Environment, asker: Asker) -> Result<(), String> {
         self.program_of(&agent, &env)?;
-        if let Some(problem) = agent.worktree.then(|| self.lack_of_disk()).flatten() {
+        if let Some(problem) = (agent.worktree && !agent.role.is_manager()).then(|| self.lack_of_disk()).flatten() {
             return Err(problem);
         }
         let id = agent.id.clone();
         self.hive.hire(agent)?;
         self.seat_for(&id, env, Some(asker));
+        Ok(())
+    }
+
+    pub(super) fn rehire(&mut self, name: &str, seat: Option<SeatId>, env: Environment) -> Result<(), String> {
+        let agent = self.hive.former(name)?;
+        self.program_of(&agent, &env)?;
+        self.hive.take_back(&agent.id, seat)?;
+        self.seat(&agent.id, env);
         Ok(())
     }
 
@@ -187,14 +195,6 @@ impl Runtime {
         self.end_run(agent, false);
     }
 
-    /// A hand edit has moved its folder, or has given it a worktree or taken that away.
-    pub(super) fn follow_folder(&mut self, agent: &Agent) {
-        self.sync_trees();
-        if self.run_of(&agent.id).is_some_and(|run| run.cwd != agent.cwd) {
-            self.end_run(&agent.id, true);
-        }
-    }
-
     /// Claude Code reads the answer to a dialog about the project only as it starts. So when the human has answered one
     /// agent, those that show such a dialog start again, and ask only what is still open.
     pub(super) fn restart_those_who_ask_the_same(&mut self, answered: &AgentId) {
@@ -232,6 +232,7 @@ impl Runtime {
                     self.timers.set(Timer::Survived(id.clone()), Duration::from_millis(trial));
                 }
                 self.timers.set(Timer::HooksDue(id.clone()), HOOKS_DUE);
+                self.set_pending(id, Pending::Restart, false);
             }
             Err(problem) => self.fail_to_start(id, problem),
         }

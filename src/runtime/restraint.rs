@@ -42,6 +42,7 @@ impl Runtime {
             }
             self.review(&agent);
         }
+        self.hive.record_pauses();
     }
 
     pub(super) fn note_exchange(&mut self, mail: &Envelope) {

@@ -29,6 +29,8 @@ pub enum Timer {
     Retry,
     /// Work in worktrees waits for the disk, or for the ledger to be mended.
     Work,
+    /// The meeting has gone quiet.
+    Adjourn,
     /// Let the machine sleep.
     Doze,
     /// The time to save notes before a stop is up.

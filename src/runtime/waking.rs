@@ -54,7 +54,8 @@ impl Runtime {
             }
             self.publish(id, status, detail, mid_turn);
         }
-        let reason = if self.closing.is_none() && self.has_unoffered(id, Urgency::Normal) {
+        let is_served = self.serve_pending(id) || self.desks.get(id).is_some_and(|desk| desk.ending.is_some());
+        let reason = if !is_served && self.closing.is_none() && self.has_unoffered(id, Urgency::Normal) {
             self.halt(id).or_else(|| self.wake(id))
         } else {
             None

@@ -110,6 +110,7 @@ impl Form {
             cwd: given(&self.cwd).map(Into::into),
             command,
             no_worktree: self.shares_folder,
+            ..Hire::default()
         })
     }
 }

@@ -74,7 +74,8 @@ impl Reader {
         self.open.take_if(|_| ui.button("‹ Back").clicked());
         let Some(mail) = self.open else { return };
         let key = (mail, shared.session.counts.inbox);
-        let Some(Answer::Letters(letters)) = self.letter.get(ui, shared.session, key, Command::Letter { mail }) else {
+        let Some(Answer::Letters(letters)) = self.letter.get(ui, shared.session, key, Command::Letters(vec![mail]))
+        else {
             return;
         };
         let Some(Letter { message, state }) = letters.first().filter(|letter| letter.message.id == mail) else {
@@ -115,7 +116,11 @@ impl Reader {
 
     pub fn board(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let key = shared.session.counts.board;
-        let Some(Answer::Text(board)) = self.board.get(ui, shared.session, key, Command::Board) else { return };
+        let Some(Answer::Text(board)) =
+            self.board.get(ui, shared.session, key, Command::Document(crate::model::Document::Board))
+        else {
+            return;
+        };
         for line in board.lines().take(1000).filter(|line| !line.trim().is_empty()) {
             match line.strip_prefix('#') {
                 Some(heading) => {

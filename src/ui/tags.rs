@@ -72,7 +72,11 @@ pub fn paint<'a>(
     });
     let (mut figures, mut tags) = (Vec::<Figure>::new(), Vec::new());
     // A tag gives way to a glyph too, unless there is no room for both.
-    let glyph = |(_, spot, bearing): &Person| bearing.glyph.map(|_| Rect::from_center_size(lens.point(***spot) - vec2(0.0, 36.0 * unit), Vec2::splat(16.0 * unit)));
+    let glyph = |(_, spot, bearing): &Person| {
+        bearing
+            .glyph
+            .map(|_| Rect::from_center_size(lens.point(***spot) - vec2(0.0, 36.0 * unit), Vec2::splat(16.0 * unit)))
+    };
     tags.extend(people.iter().filter(|_| unit >= 2.0).filter_map(glyph));
     for (avatar, spot, _) in people {
         let (feet, is_selected) = (lens.point(**spot), selected.contains(&avatar.id));

@@ -147,7 +147,7 @@ fn a_client_that_never_reads_holds_nobody_up() {
     office.ok(&["hire", "Ada", "--", "sh", "-c", "read line; seq 300000; echo finished; cat"]);
     let mut deaf = office.link();
     deaf.send(hivefloor::model::Command::Watch { agent: "ada".parse().unwrap(), scroll: 0 });
-    (0..30_000).for_each(|_| _ = deaf.send(hivefloor::model::Command::Board));
+    (0..30_000).for_each(|_| _ = deaf.send(hivefloor::model::Command::Document(hivefloor::model::Document::Board)));
     office.type_into("ada", "\r");
     office.await_screen("ada", "finished");
     office.ok(&["stop"]);

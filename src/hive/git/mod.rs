@@ -7,6 +7,8 @@ mod packs;
 mod scope;
 mod tree;
 
+pub use scope::MAX_FILE_BYTES;
+
 use std::{
     collections::BTreeSet,
     fs::File,

@@ -20,7 +20,7 @@ pub fn is_versioned(path: &Path) -> bool {
     match parts(path).as_slice() {
         [
             ".gitignore" | "PROTOCOL.md" | "registry.json" | "board.md" | "tasks.json" | "hivefloor.toml"
-            | "policy.toml" | "prices.toml" | "limits.json",
+            | "policy.toml" | "prices.toml" | "limits.json" | "floor.json",
         ] => true,
         ["agents", _, "identity.md" | "memory.md"] => true,
         ["roles", name] => name.ends_with(".md") && !name.starts_with('.'),

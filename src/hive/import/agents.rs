@@ -94,6 +94,7 @@ impl Import {
             extra: Extra::from_iter([("imported".to_owned(), entry.clone())]),
             seat: None,
             worktree: false,
+            paused: false,
             repository: None,
             id,
             name,

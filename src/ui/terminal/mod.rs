@@ -54,7 +54,8 @@ impl Terminal {
     pub fn follow(&mut self, session: &mut Session, member: Option<&Member>) {
         let watched = member.map(|member| (member.agent.id.clone(), session.counts.links));
         if watched != self.watched {
-            session.whisper(watched.clone().map_or(Command::Unwatch, |(agent, _)| Command::Watch { agent, scroll: 0 }));
+            self.watched.take().into_iter().for_each(|(agent, _)| session.whisper(Command::Unwatch { agent }));
+            watched.clone().into_iter().for_each(|(agent, _)| session.whisper(Command::Watch { agent, scroll: 0 }));
             *self = Self { watched, wants_focus: true, ..Self::default() };
         }
     }

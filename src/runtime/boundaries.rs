@@ -1,0 +1,80 @@
+//! What waits until an agent is at rest: a restart in its new folder, and a compaction.
+
+use std::time::{Duration, Instant};
+
+use super::{Runtime, timers::Timer};
+use crate::{
+    agents::dialog,
+    model::{Agent, AgentId, Change, Pending, Provider, Status},
+};
+
+/// A meeting in which nobody has written for this long is over.
+pub const MEETING_LULL: Duration = Duration::from_secs(300);
+
+impl Runtime {
+    pub(super) fn set_pending(&mut self, agent: &AgentId, what: Pending, is_waiting: bool) {
+        if self.hive.office().member(agent).is_some_and(|member| member.pending.contains(&what) != is_waiting) {
+            self.hive.emit(Change::Pending { agent: agent.clone(), what, is_waiting });
+        }
+    }
+
+    /// A new role or a hand edit may have given it a worktree, or taken that away.
+    pub(super) fn follow_folder(&mut self, agent: &Agent) {
+        self.sync_trees();
+        let has_moved = self.run_of(&agent.id).is_some_and(|run| run.cwd != agent.cwd);
+        self.set_pending(&agent.id, Pending::Restart, has_moved);
+        self.review(&agent.id);
+    }
+
+    /// One that reports no events has no boundary at which to hear of it, and so is mailed.
+    pub(super) fn on_new_role(&mut self, id: &AgentId) {
+        let is_silent = self.run_of(id).is_some_and(|run| run.provider == Provider::Custom && !run.session.is_hooked());
+        if let Some(agent) = self.hive.office().member(id).map(|member| member.agent.clone()).filter(|_| is_silent) {
+            self.hive.tell(&id.into(), format!("Your role is now {}", agent.role), self.hive.briefing(&agent));
+            self.set_pending(id, Pending::Role, false);
+        }
+    }
+
+    pub(super) fn compact(&mut self, id: &AgentId) -> Result<(), String> {
+        let agent = &self.hive.office().find(id.as_str())?.agent;
+        if agent.provider == Provider::Custom {
+            return Err(format!("{} is a custom agent, and the office knows no way to compact it", agent.name));
+        }
+        self.set_pending(id, Pending::Compaction, true);
+        self.review(id);
+        Ok(())
+    }
+
+    /// Tells whether it began anything, which the agent's mail must then wait for.
+    pub(super) fn serve_pending(&mut self, id: &AgentId) -> bool {
+        let member =
+            self.hive.office().member(id).filter(|it| !it.mid_turn && !it.pending.is_empty() && self.closing.is_none());
+        let (Some(member), is_halted) = (member.cloned(), self.halt(id).is_some()) else { return false };
+        let Some((screen, Some(run))) =
+            self.desks.get_mut(id).filter(|it| it.ending.is_none()).map(|it| (&it.screen, it.run.as_mut()))
+        else {
+            return false;
+        };
+        let now = Instant::now();
+        if run.draft.has_draft(now, &screen.cursor_line()) {
+            run.draft.decidable_at(now).into_iter().for_each(|at| self.timers.set_at(Timer::Ring(id.clone()), at));
+            return false;
+        }
+        let may_type = member.status == Status::Idle && !is_halted && run.session.is_hooked();
+        if member.pending.contains(&Pending::Restart) {
+            self.end_run(id, true);
+        } else if member.pending.contains(&Pending::Compaction)
+            && may_type
+            && dialog::on_screen(&screen.text()).is_none()
+        {
+            // If the program does not take it, it is a draft that nothing must be added to.
+            run.draft.typed(b"\r", now, || screen.cursor_line());
+            run.pty.submit(screen.modes().paste("/compact"));
+            self.set_pending(id, Pending::Compaction, false);
+            self.timers.set(Timer::Ring(id.clone()), Duration::from_secs(1));
+        } else {
+            return false;
+        }
+        true
+    }
+}
