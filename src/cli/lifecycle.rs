@@ -223,7 +223,17 @@ pub fn open_window(place: &Place, stats: bool) -> Result<()> {
 #[cfg(feature = "gui")]
 pub fn show_window(place: &Place, until: Option<Instant>, stats: bool) -> Result<()> {
     let link = client::connect(&place.layout)?.context("the office closed before the window opened")?;
-    let place = Place { project: place.project.clone(), layout: place.layout.clone() };
+    let claude = hive::Hive::read_settings(&place.layout).unwrap_or_default().claude;
+    let has_cli = which::which(hive::locate::expand_home(claude.as_ref())).is_ok();
+    let (prefs_file, place) = (
+        place.layout.local().join("window.json"),
+        Place { project: place.project.clone(), layout: place.layout.clone() },
+    );
+    let start_demo = || {
+        let demo = std::env::current_exe()
+            .and_then(|exe| process::Command::new(exe).arg("demo").env_remove("HIVEFLOOR_HIVE").spawn());
+        demo.map(drop).map_err(|error| format!("the demo cannot be started: {error}; run `hivefloor demo`"))
+    };
     let reconnect = move |start: bool| {
         let running =
             if start { ensure_running(&place, Start::WithManager).map(Some) } else { Connection::open(&place) };
@@ -232,6 +242,9 @@ pub fn show_window(place: &Place, until: Option<Instant>, stats: bool) -> Result
     };
     let host = crate::ui::Host {
         reconnect: std::sync::Arc::new(reconnect),
+        start_demo: Box::new(start_demo),
+        has_cli,
+        prefs_file,
         environment: launch::own_environment(),
         until,
         stats,

@@ -55,7 +55,11 @@ pub fn show(place: &Place, id: TaskId, format: Format) -> Result<()> {
     let office = connection::office_of(place)?;
     let found = Hive::read_tasks(&place.layout, &office)?.into_iter().find(|(task, _)| task.id == id);
     let (task, card) = found.with_context(|| format!("the ledger has no task {id}"))?;
-    let review = review_of(&place.layout, task)?;
+    ensure!(
+        task.work.as_ref().is_some_and(|work| work.has_begun()),
+        "{id} has no branch, so there is nothing to review"
+    );
+    let review = review_of(&place.layout, task);
     if format.json {
         let mut entry = to_json(&office, &review.task);
         entry["diff"] = review.diff.into();

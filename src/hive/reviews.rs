@@ -175,18 +175,15 @@ impl Hive {
     }
 
     pub fn review(&self, id: TaskId) -> Result<Review> {
-        review_of(&self.layout, self.ledger.value().get(id)?.clone())
+        Ok(review_of(&self.layout, self.ledger.value().get(id)?.clone()))
     }
 }
 
 /// The task with the diff that its last check stored.
-pub fn review_of(layout: &super::Layout, task: Task) -> Result<Review> {
-    if task.work.as_ref().is_none_or(|work| !work.has_begun()) {
-        return Err(format!("{} has no branch, so there is nothing to review", task.id).into());
-    }
+pub fn review_of(layout: &super::Layout, task: Task) -> Review {
     // Work that has not been handed in has no diff yet.
     let diff = files::read_text(&layout.diff(task.id)).unwrap_or_default();
-    Ok(Review { task, diff })
+    Review { task, diff }
 }
 
 impl Work {

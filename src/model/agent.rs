@@ -118,3 +118,9 @@ word_enum! {
         Compacting = "compacting",
     }
 }
+
+/// For candidates, and for those whom the office hires by itself.
+pub const FIRST_NAMES: &[&str] = &[
+    "Ada", "Bo", "Cleo", "Dara", "Emil", "Fen", "Gita", "Hugo", "Ines", "Jun", "Kofi", "Lena", "Mika", "Noor", "Otis",
+    "Pia", "Quin", "Rafa", "Suki", "Tove", "Uma", "Vik", "Wren", "Yara", "Zed",
+];

@@ -254,6 +254,12 @@ impl Ways {
         self.index(tile).is_some_and(|index| self.open[index])
     }
 
+    /// The open tile that is closest to `tile`, within a few.
+    pub fn nearest(&self, tile: Tile) -> Option<Tile> {
+        let around = (-3..=3).flat_map(|columns| (-3..=3).rev().map(move |rows| tile.plus(columns, rows)));
+        around.filter(|it| self.is_open(*it)).min_by_key(|it| it.distance(tile))
+    }
+
     fn index(&self, Tile(x, y): Tile) -> Option<usize> {
         ((0..self.size.0).contains(&x) && (0..self.size.1).contains(&y)).then(|| (x * self.size.1 + y) as usize)
     }

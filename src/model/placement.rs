@@ -23,7 +23,7 @@ word_enum! {
     #[derive(PartialOrd, Ord)]
     Pending, "something pending" {
         Role = "new role",
-        Restart = "move to its new folder",
+        Restart = "restart",
         Compaction = "compaction",
     }
 }

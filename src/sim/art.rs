@@ -122,7 +122,9 @@ impl Icon {
     pub const STOPPED: Self = Self(29);
     pub const FINISHED: Self = Self(31);
     pub const CLOCK: Self = Self(32);
+    pub const SHADOW: Self = Self(45);
     pub const PARCEL: Self = Self(46);
+    pub const TALKING: Self = Self(47);
 
     pub fn envelope(act: Act, tag: Option<Tag>) -> Self {
         if tag == Some(Tag::Bounce) { Self::BOUNCE } else { Self(act as u32) }

@@ -11,7 +11,7 @@ use super::{
     poses::Bearing,
     walking::Walk,
 };
-use crate::model::{AgentId, Breaker, Change, Member, Stage, Status, Tile, Timestamp};
+use crate::model::{AgentId, Breaker, Change, Member, Office, Pending, Stage, Status, Tile, Timestamp};
 
 const DOOR_GAP_SECONDS: f32 = 0.45;
 /// Whoever would wait longer than this at the door is at its desk at once.
@@ -40,6 +40,9 @@ pub struct Avatar {
     pub subagents: usize,
     /// Its finished work waits for the human.
     pub awaits_review: bool,
+    pub is_in_meeting: bool,
+    /// What waits for its turn to end.
+    pub pending: Option<Pending>,
     pub has_left: bool,
     /// On the simulation's clock, as is `enters_at`.
     pub(super) status_since: f32,
@@ -90,6 +93,8 @@ fn admit(
             is_paused: false,
             subagents: 0,
             awaits_review: false,
+            is_in_meeting: false,
+            pending: None,
             has_left: false,
             status_since: if walks_in { now } else { f32::MIN },
             enters_at,
@@ -134,9 +139,11 @@ fn follow_fold(
         (avatar.look, avatar.since, avatar.subagents) = (member.agent.look, member.since, member.subagents);
         (avatar.breaker, avatar.is_paused, avatar.has_left) = (member.breaker, member.paused, false);
         avatar.awaits_review = authors.contains(&avatar.id);
+        avatar.is_in_meeting = fold.meeting.as_ref().is_some_and(|meeting| meeting.agents.contains(&avatar.id));
+        avatar.pending = member.pending.last().copied().filter(|what| member.mid_turn || *what != Pending::Role);
     }
 }
 
-pub(super) fn seat_of(fold: &Fold, member: &Member) -> Tile {
+pub(super) fn seat_of(fold: &Office, member: &Member) -> Tile {
     member.agent.seat.as_ref().and_then(|seat| fold.plan.seat(seat)).map_or_else(|| fold.plan.door(), |seat| seat.tile)
 }

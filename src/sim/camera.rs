@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 
-use super::{Fold, Motion, Selection, Spot, Step, art::BACKDROP, avatars::Avatar};
+use super::{Fold, Motion, Selection, Spot, Step, art::BACKDROP, avatars::Avatar, hand::Lifted};
 use crate::model::{FloorPlan, TILE};
 
 /// Of the outer wall's tiles at each side, which are backdrop and need not be seen. In art pixels.
@@ -78,11 +78,12 @@ impl View {
         self.drawn.1.factor()
     }
 
-    pub fn to_screen(&self, spot: Vec2) -> Vec2 {
-        self.drawn.0 + spot.round() * self.zoom()
+    /// The screen position of the floor's top left corner.
+    pub fn origin(&self) -> Vec2 {
+        self.drawn.0
     }
 
-    pub fn to_floor(&self, screen: Vec2) -> Vec2 {
+    fn to_floor(&self, screen: Vec2) -> Vec2 {
         (screen - self.drawn.0) / self.zoom()
     }
 
@@ -115,6 +116,7 @@ fn frame(
     mut view: ResMut<View>,
     (fold, selection, time, motion): (Res<Fold>, Res<Selection>, Res<Time<Real>>, Res<Motion>),
     avatars: Query<(&Avatar, &Spot)>,
+    lifted: Query<(), With<Lifted>>,
     camera: Single<(&Camera, &mut Transform, &mut Projection)>,
 ) {
     let (camera, mut transform, mut projection) = camera.into_inner();
@@ -125,7 +127,7 @@ fn frame(
     let floor = extent(&fold.plan);
     let selected = avatars
         .iter()
-        .find(|(avatar, _)| Some(&avatar.id) == selection.0.as_ref())
+        .find(|(avatar, _)| Some(&avatar.id) == selection.0.first())
         .map(|(_, spot)| **spot - Vec2::Y * 12.0);
     if view.framing == Framing::Follow && selected.is_none() {
         view.framing = Framing::Fit;
@@ -133,7 +135,8 @@ fn frame(
     if view.framing == Framing::Fit {
         view.zoom = view.fitting;
     }
-    if view.framing == Framing::Free {
+    // The floor must not slide away under a drag.
+    if view.framing == Framing::Free || (!lifted.is_empty() && !view.centre.is_nan()) {
         view.centre = view.centre.clamp(floor.min, floor.max);
     } else {
         let half = (view.area.half_size() / view.zoom.factor()).min(floor.half_size());

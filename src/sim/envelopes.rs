@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Fold, Happened, Motion, Spot, Step, art::Icon, avatars};
-use crate::model::{Act, Change, MessageId, Party, StationKind, Tag};
+use crate::model::{Act, Change, MessageId, Office, Party, StationKind, Tag};
 
 /// More would hide the floor. The trays and the feed still count every message.
 pub const MOST_IN_FLIGHT: usize = 24;
@@ -85,7 +85,7 @@ fn fly(mut commands: Commands, time: Res<Time>, mut flights: Query<(Entity, &mut
 }
 
 /// Where a party's tray stands. The office writes from its archive.
-pub fn tray_of(fold: &Fold, party: &Party) -> Option<Spot> {
+pub fn tray_of(fold: &Office, party: &Party) -> Option<Spot> {
     let tile = match party {
         Party::Human => fold.plan.stations(StationKind::HumanDesk).next()?,
         Party::Office => {

@@ -8,7 +8,9 @@ pub mod camera;
 pub mod daylight;
 mod desks;
 pub mod envelopes;
+pub mod extras;
 mod floor;
+pub mod hand;
 mod light;
 pub mod moments;
 pub mod places;
@@ -29,7 +31,7 @@ pub struct Fold(pub Office);
 pub struct Happened(pub model::Event);
 
 #[derive(Resource, Default)]
-pub struct Selection(pub Option<AgentId>);
+pub struct Selection(pub Vec<AgentId>);
 
 /// With reduced motion, people are where they belong without walking there, and nothing bobs, flies or potters.
 #[derive(Resource, Default, Clone, Copy, PartialEq)]
@@ -106,8 +108,13 @@ pub enum Step {
 pub fn logic(app: &mut App) {
     app.init_resource::<Fold>().init_resource::<Selection>().init_resource::<Motion>().add_message::<Happened>();
     app.configure_sets(Update, (Step::Receive, Step::Decide, Step::Move, Step::Pose, Step::Draw).chain());
-    app.add_plugins((avatars::plugin, places::plugin, walking::plugin, poses::plugin));
+    app.add_plugins((avatars::plugin, places::plugin, walking::plugin, poses::plugin, hand::plugin));
     app.add_plugins((envelopes::plugin, moments::plugin, whiteboard::plugin, daylight::plugin));
+}
+
+/// The user's figure and the candidates, which a picture of the team leaves out.
+pub fn play(app: &mut App) {
+    app.add_plugins(extras::plugin);
 }
 
 pub fn picture(app: &mut App) {

@@ -5,6 +5,7 @@ use bevy::{platform::collections::HashSet, prelude::*};
 use super::{
     Fold, Motion, Spot, Step,
     avatars::{Avatar, Roster},
+    hand::Lifted,
     walking::Walk,
 };
 use crate::model::{Activity, Breaker, StationKind, Status, Tile};
@@ -21,8 +22,11 @@ const SIT_SECONDS: f32 = 20.0;
 const STROLL_SECONDS: f32 = 12.0;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, choose.in_set(Step::Decide).after(Roster));
+    app.add_systems(Update, choose.in_set(Step::Decide).in_set(Choosing).after(Roster));
 }
+
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Choosing;
 
 #[derive(Component)]
 pub struct Errand {
@@ -55,8 +59,8 @@ impl Errand {
 
 fn choose(
     (fold, time, motion): (Res<Fold>, Res<Time>, Res<Motion>),
-    mut avatars: Query<(&Avatar, &mut Errand, &mut Walk, &mut Spot)>,
-    others: Query<&Walk, Without<Avatar>>,
+    mut avatars: Query<(&Avatar, &mut Errand, &mut Walk, &mut Spot), Without<Lifted>>,
+    others: Query<&Walk, Or<(Without<Avatar>, With<Lifted>)>>,
 ) {
     let (now, plan) = (time.elapsed_secs(), &fold.plan);
     let mut taken: HashSet<Tile> = avatars.iter().map(|(_, _, walk, _)| walk).chain(&others).map(Walk::goal).collect();
@@ -69,7 +73,7 @@ fn choose(
 
     for (avatar, mut errand, mut walk, mut spot) in avatars.iter_mut().filter(|(avatar, ..)| now >= avatar.enters_at) {
         errand.is_arriving &= walk.goal() == plan.door() || !walk.has_arrived();
-        if avatar.status != Status::Idle || errand.is_arriving {
+        if avatar.status != Status::Idle || avatar.is_in_meeting || errand.is_arriving {
             errand.stirred_at = now;
         }
         let wanted = wanted(avatar, &mut errand, now, *motion);
@@ -86,8 +90,10 @@ fn choose(
                     let near: Vec<_> = free.filter(|tile| tile.distance(avatar.seat) <= FURTHEST_STROLL).collect();
                     near.get((scatter(avatar, errand.stirred_at) * near.len() as f32) as usize).copied()
                 } else {
-                    let is_near =
-                        |tile: &Tile| kind == StationKind::Sofa || tile.distance(walk.goal()) <= FURTHEST_STATION;
+                    let is_near = |tile: &Tile| {
+                        matches!(kind, StationKind::Sofa | StationKind::Meeting)
+                            || tile.distance(walk.goal()) <= FURTHEST_STATION
+                    };
                     // A free neighbour leaves room for both names.
                     let is_crowded = |tile: &Tile| tile.neighbours().iter().any(|it| taken.contains(it));
                     free.filter(is_near).min_by_key(|tile| tile.distance(walk.goal()) + 4 * u32::from(is_crowded(tile)))
@@ -117,6 +123,9 @@ fn wanted(avatar: &Avatar, errand: &mut Errand, now: f32, motion: Motion) -> Pla
         // The tape goes round the desk, and the agent stays inside it.
         _ if avatar.breaker >= Breaker::Constrained => Place::Desk,
         (Status::Paused, _) if avatar.is_paused => Place::Station(StationKind::Sofa),
+        (Status::Idle | Status::Working(Activity::Thinking | Activity::Mcp), _) if avatar.is_in_meeting => {
+            Place::Station(StationKind::Meeting)
+        }
         (Status::Idle, _) if motion == Motion::Full && avatar.breaker == Breaker::Healthy => {
             let (idle, sits_for) = (now - errand.stirred_at, SIT_SECONDS * (1.0 + scatter(avatar, errand.stirred_at)));
             if idle > sits_for + STROLL_SECONDS {

@@ -6,6 +6,7 @@ use super::{
     Step,
     art::Icon,
     avatars::Avatar,
+    hand::Lifted,
     moments::Moments,
     places::{Errand, Place, station_for},
     walking::Walk,
@@ -90,14 +91,19 @@ impl Pose {
     }
 }
 
-fn strike(time: Res<Time>, moments: Res<Moments>, mut avatars: Query<(&Avatar, &Errand, &Walk, &mut Bearing)>) {
+fn strike(
+    time: Res<Time>,
+    moments: Res<Moments>,
+    mut avatars: Query<(&Avatar, &Errand, &Walk, Has<Lifted>, &mut Bearing)>,
+) {
     let now = time.elapsed_secs();
-    for (avatar, errand, walk, mut bearing) in &mut avatars {
+    for (avatar, errand, walk, is_lifted, mut bearing) in &mut avatars {
         // Those who are at work go on with it.
         let cheers =
             moments.landed(now).is_some_and(|author| avatar.status == Status::Idle || Some(&avatar.id) == author)
                 && avatar.status != Status::NeedsYou;
         let pose = match (errand.place, avatar.status) {
+            _ if is_lifted => Pose::Dangle,
             _ if !avatar.is_here(now) => Pose::Absent,
             (place, _) if walk.is_moving() && (errand.is_arriving || place == Place::Exit) => Pose::Carry(walk.facing),
             _ if walk.is_moving() => Pose::Walk(walk.facing),
@@ -120,7 +126,9 @@ fn strike(time: Res<Time>, moments: Res<Moments>, mut avatars: Query<(&Avatar, &
             _ => Pose::Sit,
         };
         let glyph = match avatar.status {
+            _ if is_lifted => None,
             Status::Exited => Some(Icon::WARNING),
+            Status::Working(_) if errand.place == Place::Station(StationKind::Meeting) => Some(Icon::TALKING),
             _ if pose == Pose::Absent => None,
             Status::Paused if avatar.breaker == Breaker::Stopped => Some(Icon::STOPPED),
             Status::Idle => avatar.awaits_review.then_some(Icon::FINISHED),

@@ -7,6 +7,7 @@ use super::{
     art::{Art, Icon, LIGHTS_OUT},
     avatars::Avatar,
     envelopes::Flight,
+    extras::Extra,
     poses::{Bearing, Pose},
 };
 use crate::model::Breaker;
@@ -26,7 +27,7 @@ enum Part {
 fn dress(
     mut commands: Commands,
     art: Res<Art>,
-    people: Query<Entity, Added<Avatar>>,
+    people: Query<Entity, Added<Bearing>>,
     flights: Query<Entity, Added<Flight>>,
 ) {
     let blank = || (art.sprite(Rect::default()), Anchor::BOTTOM_CENTER);
@@ -42,25 +43,32 @@ fn dress(
 
 fn draw_people(
     (art, time, selection, motion): (Res<Art>, Res<Time>, Res<Selection>, Res<Motion>),
-    people: Query<(&Avatar, &Spot, &Bearing)>,
+    people: Query<(AnyOf<(&Avatar, &Extra)>, &Spot, &Bearing)>,
     mut parts: Query<(&Part, &ChildOf, &mut Sprite, &mut Transform, &mut Visibility)>,
 ) {
     for (part, owner, mut sprite, mut transform, mut visibility) in &mut parts {
-        let Ok((avatar, spot, &Bearing { pose, glyph })) = people.get(owner.parent()) else { continue };
+        let Ok(((avatar, extra), spot, &Bearing { pose, glyph })) = people.get(owner.parent()) else { continue };
+        let look = avatar.map(|it| it.look).or(extra.map(Extra::look)).unwrap_or_default();
         // Offset by the look, so that a row of typists is not in step.
-        let seconds = motion.beat(&time) + (avatar.look % 97) as f32 * 0.37;
+        let seconds = motion.beat(&time) + (look % 97) as f32 * 0.37;
         let (is_here, beat) = (pose != Pose::Absent, (seconds * 3.0) as u32);
         let over_head = |icon, height: f32| Some((art.icon(icon), spot.transform(vec2(0.0, height), Layer::Overhead)));
         let picture = match (part, glyph) {
-            (Part::Ring, _) => (is_here && selection.0.as_ref() == Some(&avatar.id))
-                .then(|| (art.icon(Icon::RING), spot.transform(vec2(0.0, -2.0), Layer::Ring))),
-            (Part::Body, _) => is_here
-                .then(|| (art.person(avatar.look, pose.column(seconds)), spot.transform(Vec2::ZERO, Layer::Person))),
+            (Part::Ring, _) if pose == Pose::Dangle => {
+                Some((art.icon(Icon::SHADOW), spot.transform(vec2(0.0, -8.0), Layer::Overhead)))
+            }
+            (Part::Ring, _) => avatar
+                .filter(|it| is_here && selection.0.contains(&it.id))
+                .map(|_| (art.icon(Icon::RING), spot.transform(vec2(0.0, -2.0), Layer::Ring))),
+            (Part::Body, _) => {
+                let layer = if pose == Pose::Dangle { Layer::Flying } else { Layer::Person };
+                is_here.then(|| (art.person(look, pose.column(seconds)), spot.transform(Vec2::ZERO, layer)))
+            }
             // It stays beside the desk, wherever its agent goes.
-            (Part::Intern, _) => (is_here && avatar.subagents > 0).then(|| {
+            (Part::Intern, _) => avatar.filter(|it| is_here && it.subagents > 0).map(|it| {
                 (
                     art.icon(Icon::intern(beat)),
-                    Spot::of(avatar.seat.plus(0, 1)).transform(vec2(19.0, -5.0), Layer::BeforePerson),
+                    Spot::of(it.seat.plus(0, 1)).transform(vec2(19.0, -5.0), Layer::BeforePerson),
                 )
             }),
             (Part::Glyph, _) if matches!(pose, Pose::Cheer | Pose::SitAndCheer) => {
@@ -78,11 +86,12 @@ fn draw_people(
         visibility.set_if_neq(if picture.is_some() { Visibility::Inherited } else { Visibility::Hidden });
         let Some((rect, place)) = picture else { continue };
         let is_body = matches!(part, Part::Body);
-        let color = if is_body && avatar.breaker == Breaker::Stopped { LIGHTS_OUT } else { Color::WHITE };
-        let look = (Some(rect), is_body && pose.is_mirrored(), color);
+        let color =
+            if is_body && avatar.is_some_and(|it| it.breaker == Breaker::Stopped) { LIGHTS_OUT } else { Color::WHITE };
+        let shown = (Some(rect), is_body && pose.is_mirrored(), color);
         // Bevy works out the bounds of each sprite that has been touched.
-        if (sprite.rect, sprite.flip_x, sprite.color) != look {
-            (sprite.rect, sprite.flip_x, sprite.color) = look;
+        if (sprite.rect, sprite.flip_x, sprite.color) != shown {
+            (sprite.rect, sprite.flip_x, sprite.color) = shown;
         }
         transform.set_if_neq(place);
     }

@@ -3,7 +3,7 @@
 use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::{Fold, Motion, Step};
-use crate::model::{Lane, Prop, TaskId};
+use crate::model::{Lane, Office, Prop, TaskId};
 
 /// In art pixels, as `docs/art.md` has them.
 pub const CARD: Vec2 = vec2(5.0, 4.0);
@@ -29,7 +29,7 @@ pub struct Card {
     target: Vec2,
 }
 
-pub fn board(fold: &Fold) -> Option<&Prop> {
+pub fn board(fold: &Office) -> Option<&Prop> {
     fold.plan.props.iter().find(|prop| prop.sprite == "whiteboard")
 }
 

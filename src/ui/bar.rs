@@ -1,72 +1,91 @@
 //! The bar along the top.
 
-use bevy_egui::egui::{Align, Layout, RichText, Ui};
+use bevy_egui::egui::{Align, Button, Layout, RichText, Ui};
 
 use super::{
-    Shared,
+    actions::{self, ACTIONS, Effect, Menu},
     dialogs::Dialog,
-    limits,
-    lists::Tab,
+    panels::Panel,
+    shell::Shared,
     theme,
     widgets::{self, faint},
 };
 use crate::{
     model::{Command, Status, Timestamp, text},
-    sim::{
-        art::Icon,
-        camera::{Framing, View},
-    },
+    sim::art::Icon,
 };
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, tab: &mut Tab, view: &mut View) {
-    let office = shared.office;
+/// The first panels of the table have tabs, where the window is this wide. The menu has them all.
+const TABS: usize = 8;
+const WIDE_ENOUGH_FOR_TABS: f32 = 1100.0;
+
+pub fn show(ui: &mut Ui, shared: &mut Shared) {
+    let (office, is_wide) = (shared.office, ui.available_width() >= WIDE_ENOUGH_FOR_TABS);
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if ui.button("+ Hire").clicked() {
-            *shared.dialog = Some(Dialog::Hire(Box::default()));
+            shared.focus.dialog = Some(Dialog::Hire(Box::default()));
         }
         let ceiling = office.limits.office.usd.map(|usd| format!(" of ${usd:.0}")).unwrap_or_default();
-        let spent = format!(
-            "{}{ceiling}{}",
-            office.spent(None, Timestamp::now()),
-            if office.is_notional() { ", notional" } else { "" }
-        );
-        if ui.button(spent).on_hover_text("Spent in the last 24 hours. Click for the limits.").clicked() {
-            *shared.dialog = Some(Dialog::Limits(limits::Form::of(office)));
+        let notional = if office.is_notional() { ", notional" } else { "" };
+        let spent = ui.button(format!("{}{ceiling}{notional}", office.spent(None, Timestamp::now())));
+        if spent.on_hover_text("Spent in the last 24 hours. Click for the limits.").clicked() {
+            shared.focus.dialog = Some(Dialog::limits(office));
         }
         let is_paused = office.members.iter().all(|member| member.paused);
         if !office.members.is_empty() && ui.button(if is_paused { "Resume all" } else { "Pause all" }).clicked() {
             shared.session.tell(Command::Pause { agent: None, paused: !is_paused });
         }
-        if office.human_unread > 0 && ui.button(format!("✉ {} for you", office.human_unread)).clicked() {
-            (*shared.selected, *tab) = (None, Tab::Inbox);
-        }
-        let finished = office.reviews().filter(|(_, work)| work.stage.needs_human()).count();
-        if finished > 0 && ui.add(widgets::primary(&format!("{finished} to review"))).clicked() {
-            (*shared.selected, *tab) = (None, Tab::Review);
-        }
-        let waiting = office.members.iter().filter(|member| member.status == Status::NeedsYou);
-        if let Some(longest) = waiting.min_by_key(|member| member.since)
-            && ui.add(widgets::primary(&format!("{} needs you", longest.agent.name))).clicked()
+        let waiting =
+            office.members.iter().filter(|member| member.status == Status::NeedsYou).min_by_key(|member| member.since);
+        if let Some(longest) = waiting
+            && ui
+                .add(widgets::primary(&format!("{} needs you", text::line(&longest.agent.name, 12))))
+                .on_hover_text("Space")
+                .clicked()
         {
-            *shared.selected = Some(longest.agent.id.clone());
-        }
-        if view.framing != Framing::Fit && ui.button("Fit the floor").clicked() {
-            view.framing = Framing::Fit;
-        }
-        if shared.selected.is_some() && view.framing != Framing::Follow && ui.button("Follow").clicked() {
-            view.follow();
+            actions::longest_waiting(shared).into_iter().for_each(|effect| effect.apply(shared));
         }
 
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.add(shared.pictures.icon(Icon::LOGO, 32.0));
-            ui.heading(RichText::new("Hivefloor").color(theme::HONEY));
-            ui.add_space(8.0);
+            ui.menu_button(RichText::new("Hivefloor").font(theme::bold(14.0)).color(theme::HONEY), |ui| {
+                Menu::ALL
+                    .iter()
+                    .for_each(|&menu| drop(ui.menu_button(menu.word(), |ui| actions::menu(ui, shared, menu))));
+            });
+            if is_wide {
+                ui.scope(|ui| tabs(ui, shared));
+            }
             let project = office.project.file_name().unwrap_or_default().to_string_lossy();
-            let title = if office.demo { "Demo: scripted agents, no model, no cost" } else { &project };
-            widgets::one_line(ui, RichText::new(text::line(title, 60)));
-            let working = office.members.iter().filter(|member| member.status.is_working()).count();
-            ui.add_space(8.0);
-            widgets::one_line(ui, faint(format!("{working} of {} at work", office.members.len())));
+            widgets::one_line(
+                ui,
+                faint(if office.demo { "Demo: no model, no cost".to_owned() } else { text::line(&project, 60) }),
+            );
         });
     });
+}
+
+fn tabs(ui: &mut Ui, shared: &mut Shared) {
+    let office = shared.office;
+    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 8.0);
+    for action in ACTIONS.iter().filter(|action| action.menu == Menu::Panels).take(TABS) {
+        let Some(Effect::Toggle(panel)) = (action.effect)(shared) else { continue };
+        let count = match panel {
+            Panel::Mail(_) => office.human_unread,
+            Panel::Review(_) => office.reviews().filter(|(_, work)| work.stage.needs_human()).count(),
+            Panel::Approvals => office.approvals.len(),
+            _ => 0,
+        };
+        let label = if count == 0 {
+            RichText::new(action.label)
+        } else {
+            widgets::strong(format!("{} {count}", action.label)).color(theme::HONEY)
+        };
+        if ui
+            .add(Button::selectable(shared.focus.panel.as_ref().is_some_and(|open| open.is_like(&panel)), label))
+            .clicked()
+        {
+            Effect::Toggle(panel).apply(shared);
+        }
+    }
 }

@@ -1,29 +1,32 @@
 //! The window: panels round the floor. It knows the office only through its link.
 
-mod agent;
-mod approvals;
+mod actions;
 mod bar;
-mod compose;
+mod chronicle;
+mod deeds;
 mod dialogs;
 mod floor;
 mod fonts;
-mod hire;
 mod keyboard;
-mod limits;
-mod lists;
-mod mail;
 mod pacing;
+mod panels;
+mod prefs;
 mod query;
-mod review;
 mod session;
+mod shell;
+mod shift;
 mod still;
-mod tags;
 mod terminal;
 mod theme;
+mod undo;
 mod widgets;
+
+#[cfg(test)]
+mod tests;
 
 use std::{
     panic::{self, AssertUnwindSafe},
+    path::PathBuf,
     sync::Arc,
     time::Instant,
 };
@@ -33,34 +36,43 @@ use bevy::{
     log::{Level, LogPlugin},
     prelude::*,
     render::RenderPlugin,
-    window::{WindowCloseRequested, WindowResizeConstraints},
+    window::{Monitor, PrimaryMonitor, WindowCloseRequested, WindowResizeConstraints},
 };
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle, egui};
 pub use still::screenshot;
 
-use self::{session::Session, widgets::Pictures};
+use self::{
+    floor::Scene,
+    prefs::{Keeper, Prefs},
+    session::Session,
+    shell::{Focus, Shared, Shell},
+    widgets::Pictures,
+};
 use crate::{
-    model::{AgentId, Environment, Link, Office},
+    model::{Environment, Link},
     sim::{
-        self, Fold, Selection, Spot,
+        self, Fold, Motion, Selection, Spot,
         art::Art,
         avatars::Avatar,
-        camera::{View, Zoom},
+        camera::View,
         daylight::Daylight,
+        envelopes::Flight,
+        extras::{Extra, Steering},
+        hand::Hand,
         poses::Bearing,
+        whiteboard::Card,
     },
 };
-
-/// Beside the office at twice its size, this fills a window 1280 wide.
-const SIDE_WIDTH: f32 = 336.0;
-/// Eighty columns.
-const TERMINAL_WIDTH: f32 = 600.0;
 
 /// What the window needs of the program round it.
 pub struct Host {
     /// Makes a new link, and may block. If told to, it starts an office that was stopped.
     pub reconnect: Arc<dyn Fn(bool) -> Result<Link, String> + Send + Sync>,
+    pub start_demo: Box<dyn Fn() -> Result<(), String> + Send + Sync>,
     pub environment: Environment,
+    /// Claude Code is installed.
+    pub has_cli: bool,
+    pub prefs_file: PathBuf,
     /// When the window closes by itself.
     pub until: Option<Instant>,
     /// Print the frame rate each second.
@@ -84,6 +96,7 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
             plugins,
             EguiPlugin::default(),
             sim::logic,
+            sim::play,
             sim::picture,
             session::plugin,
             keyboard::plugin,
@@ -92,8 +105,10 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
         if host.stats {
             app.add_plugins(pacing::stats(started));
         }
-        app.insert_resource(Session::new(link, host)).init_resource::<Panels>();
-        app.add_systems(Update, (follow_the_sun.before(sim::Step::Draw), ask_before_closing));
+        let (keeper, prefs) = Keeper::open(host.prefs_file.clone());
+        app.insert_non_send(Interface { shell: Shell::default(), focus: Focus::default(), fonts: None, keeper, prefs });
+        app.insert_resource(Session::new(link, host));
+        app.add_systems(Update, (follow_the_sun.before(sim::Step::Draw), ask_before_closing, use_a_large_screen));
         app.add_systems(EguiPrimaryContextPass, draw.run_if(pacing::is_seen));
         app.run().is_success().then_some(()).ok_or("the window failed, for the reason above".to_owned())
     })
@@ -128,93 +143,81 @@ fn follow_the_sun(mut daylight: ResMut<Daylight>) {
     daylight.set_if_neq(Daylight::at(jiff::tz::TimeZone::system().to_datetime(crate::model::Timestamp::now()).time()));
 }
 
-fn ask_before_closing(mut requests: MessageReader<WindowCloseRequested>, mut panels: ResMut<Panels>) {
-    if requests.read().count() > 0 {
-        panels.dialog = Some(dialogs::Dialog::Close);
+/// Room for an office with a wing beside the side panel, where the screen has it.
+fn use_a_large_screen(
+    screens: Query<&Monitor, Added<PrimaryMonitor>>,
+    mut window: Single<&mut Window>,
+    mut has_chosen: Local<bool>,
+) {
+    for screen in screens.iter().filter(|_| !std::mem::replace(&mut has_chosen, true)) {
+        let room = screen.physical_size().as_vec2() / screen.scale_factor as f32;
+        let wanted = vec2(1600.0, 900.0) * auto_scale(room.y);
+        if room.cmpgt(wanted).all() {
+            window.resolution.set(wanted.x, wanted.y);
+        }
     }
 }
 
-/// What the panels remember from frame to frame.
-#[derive(Resource, Default)]
-struct Panels {
-    tab: lists::Tab,
-    dialog: Option<dialogs::Dialog>,
-    compose: compose::Drafts,
-    mail: mail::Reader,
-    reviews: review::Reviews,
-    terminal: terminal::Terminal,
-    approval: approvals::Card,
-    /// The limits have been offered in this window.
-    has_asked: bool,
-    fonts: Option<fonts::Fallback>,
+/// For a screen of very many pixels whose system does not scale it.
+fn auto_scale(height: f32) -> f32 {
+    ((height / 450.0).floor() / 2.0).clamp(1.0, 2.0)
 }
 
-/// What every panel works with.
-struct Shared<'a> {
-    office: &'a Office,
-    session: &'a mut Session,
-    selected: &'a mut Option<AgentId>,
-    dialog: &'a mut Option<dialogs::Dialog>,
-    pictures: Pictures<'a>,
+fn ask_before_closing(mut requests: MessageReader<WindowCloseRequested>, mut interface: NonSendMut<Interface>) {
+    if requests.read().count() > 0 {
+        interface.focus.dialog = Some(dialogs::Dialog::Close);
+    }
+}
+
+struct Interface {
+    shell: Shell,
+    focus: Focus,
+    fonts: Option<fonts::Fallback>,
+    keeper: Keeper,
+    prefs: Prefs,
 }
 
 fn draw(
     mut contexts: EguiContexts,
-    (fold, art): (Res<Fold>, Res<Art>),
-    (mut panels, mut session, mut selection, mut view): (
-        ResMut<Panels>,
-        ResMut<Session>,
-        ResMut<Selection>,
-        ResMut<View>,
-    ),
-    avatars: Query<(&Avatar, &Spot, &Bearing)>,
+    mut interface: NonSendMut<Interface>,
+    (fold, art, window): (Res<Fold>, Res<Art>, Single<&Window>),
+    (mut session, mut selection, mut view): (ResMut<Session>, ResMut<Selection>, ResMut<View>),
+    (mut hand, mut steering, mut motion): (ResMut<Hand>, ResMut<Steering>, ResMut<Motion>),
+    (people, extras): (Query<(&Avatar, &Spot, &Bearing)>, Query<(&Extra, &Spot)>),
+    (flights, cards): (Query<(&Flight, &Spot)>, Query<&Card>),
 ) -> Result {
     let atlas = contexts.add_image(EguiTextureHandle::Weak(art.atlas.id()));
     let ctx = contexts.ctx_mut()?;
-    let Panels { tab, dialog, compose, mail, reviews, terminal, approval, has_asked, fonts } = &mut *panels;
+    let Interface { shell, focus, fonts, keeper, prefs } = &mut *interface;
     let Some(fonts) = fonts else {
         // New fonts can be used from the next pass.
         *fonts = Some(fonts::install(ctx));
         theme::install(ctx);
         return Ok(());
     };
-    if fold.phase.pid().is_some() && !std::mem::replace(has_asked, true) && !fold.limits.confirmed && !fold.demo {
-        *dialog = Some(dialogs::Dialog::Limits(limits::Form::of(&fold)));
-    }
-    selection.0.take_if(|id| fold.member(id).is_none());
-    let member = selection.0.as_ref().and_then(|id| fold.member(id));
-    let pictures = Pictures { art: &art, atlas };
-    let shared = &mut Shared { office: &fold, session: &mut session, selected: &mut selection.0, dialog, pictures };
-    terminal.follow(shared.session, member);
-
+    ctx.set_zoom_factor(prefs.scale.map_or(auto_scale(window.height()), |scale| scale.clamp(0.5, 3.0)));
     let root = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(ctx.viewport_rect());
-    let ui = &mut egui::Ui::new(ctx.clone(), "window".into(), root);
-    egui::Panel::top("bar").exact_size(48.0).frame(theme::bar()).show(ui, |ui| bar::show(ui, shared, tab, &mut view));
-    view.fitting = Zoom::to_fit(
-        &fold.plan,
-        floor::physical(ui.available_size() - egui::vec2(SIDE_WIDTH, 0.0), ui.pixels_per_point()),
-    );
-    let is_reviewing = member.is_none() && *tab == lists::Tab::Review && reviews.open.is_some();
-    let side = match member.is_some() || is_reviewing {
-        true => egui::Panel::right("agent")
-            .default_size(TERMINAL_WIDTH)
-            .size_range(SIDE_WIDTH..=ui.available_width() - 120.0),
-        false => egui::Panel::right("lists").exact_size(SIDE_WIDTH).resizable(false),
+    let scene = Scene {
+        people: people.iter().collect(),
+        extras: extras.iter().collect(),
+        flights: flights.iter().collect(),
+        cards: cards.iter().collect(),
+        hand: &mut hand,
+        steering: &mut steering,
     };
-    side.frame(theme::side()).show(ui, |ui| {
-        if is_reviewing {
-            return reviews.task(ui, shared);
-        }
-        let foot = egui::Panel::bottom("compose").frame(egui::Frame::NONE).resizable(false).show_separator_line(false);
-        foot.show(ui, |ui| compose.show(ui, shared, member));
-        match member {
-            Some(member) => agent::show(ui, shared, member, terminal),
-            None => lists::show(ui, shared, tab, mail, reviews),
-        }
-    });
-    approval.show(ui, shared, ui.available_rect_before_wrap());
-    floor::show(ui, shared, &mut view, avatars.iter());
-    dialogs::show(ui, shared);
+    let shared = &mut Shared {
+        office: &fold,
+        session: &mut session,
+        focus,
+        prefs,
+        view: &mut view,
+        pictures: Pictures { art: &art, atlas },
+    };
+    shell.show(&mut egui::Ui::new(ctx.clone(), "window".into(), root), shared, scene);
+
+    selection.0.clone_from(&focus.selected);
+    *motion = if prefs.reduced_motion { Motion::Reduced } else { Motion::Full };
+    keeper.keep(prefs);
     fonts.cover_what_was_drawn(ctx);
     Ok(())
 }

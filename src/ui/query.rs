@@ -31,6 +31,11 @@ impl<K: PartialEq> Fetched<K> {
         self.answer.as_ref()?.as_ref().inspect_err(|problem| widgets::problem(ui, problem)).ok()
     }
 
+    /// Has the next `get` ask again.
+    pub fn refresh(&mut self) {
+        self.key = None;
+    }
+
     pub fn last(&self) -> Option<&Answer> {
         self.answer.as_ref()?.as_ref().ok()
     }

@@ -1,7 +1,8 @@
 //! The window's end of the link: it feeds the fold, matches replies to requests, and reconnects.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::HashMap,
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
@@ -9,15 +10,16 @@ use std::{
 use bevy::prelude::*;
 use crossbeam_channel::{Receiver, TryRecvError};
 
-use super::Host;
+use super::{Host, chronicle::Chronicle, shift::Shift, undo::History};
 use crate::{
-    model::{Answer, Change, Command, Environment, Frame, Link, Party, Phase, Ticket, Timestamp, Update},
+    model::{AgentId, Answer, Change, Command, Environment, Event, Frame, Link, Office, Party, Phase, Ticket, Update},
     sim::{Fold, Happened, Step},
 };
 
 /// Of one frame, for taking in updates. A burst is spread over several.
 const FRAME_SHARE: Duration = Duration::from_millis(4);
-const FEED_LINES: usize = 500;
+/// Between looks for an office that is gone.
+const LOOK_AGAIN: Duration = Duration::from_secs(2);
 
 pub fn plugin(app: &mut App) {
     app.add_systems(bevy::app::Update, receive.in_set(Step::Receive));
@@ -28,9 +30,11 @@ pub struct Session {
     host: Host,
     pub state: State,
     awaited: HashMap<Ticket, Interest>,
-    /// The newest frame of the watched terminal.
-    pub frame: Option<Frame>,
-    pub feed: VecDeque<(Timestamp, String)>,
+    /// The newest frame of each terminal that is watched.
+    pub frames: HashMap<AgentId, Frame>,
+    pub(super) chronicles: Vec<Chronicle>,
+    pub history: History,
+    pub shift: Shift,
     /// A command's failure, until the user has read it.
     pub error: Option<String>,
     pub counts: Counts,
@@ -46,12 +50,18 @@ pub struct Counts {
     pub links: u64,
     pub inbox: u64,
     pub board: u64,
+    pub commits: u64,
 }
 
 pub enum State {
     Linked(Link),
     Reconnecting(Receiver<Result<Link, String>>),
-    Lost(String),
+    /// Someone may start it again, so it is looked for while `_looking` is held.
+    Lost {
+        reason: String,
+        found: Receiver<Link>,
+        _looking: Arc<()>,
+    },
 }
 
 enum Interest {
@@ -62,13 +72,15 @@ enum Interest {
 
 impl Session {
     pub fn new(link: Link, host: Host) -> Self {
-        let (awaited, feed, counts) = default();
+        let (awaited, frames, chronicles, history, shift, counts) = default();
         Self {
             host,
             state: State::Linked(link),
             awaited,
-            frame: None,
-            feed,
+            frames,
+            chronicles,
+            history,
+            shift,
             error: None,
             counts,
             is_leaving: false,
@@ -76,8 +88,21 @@ impl Session {
         }
     }
 
-    pub fn environment(&self) -> Environment {
-        self.host.environment.clone()
+    pub fn environment(&self) -> &Environment {
+        &self.host.environment
+    }
+
+    pub fn has_cli(&self) -> bool {
+        self.host.has_cli
+    }
+
+    /// This office has nobody who can work, so it is stopped.
+    pub fn leave_for_demo(&mut self) {
+        self.error = (self.host.start_demo)().err();
+        if self.error.is_none() {
+            self.tell(Command::Stop { now: true });
+            self.is_leaving = true;
+        }
     }
 
     /// A failure is shown to the user.
@@ -111,6 +136,19 @@ impl Session {
         self.awaited.clear();
     }
 
+    fn lose(&mut self, reason: String) {
+        let (reconnect, (sender, found), looking) =
+            (self.host.reconnect.clone(), crossbeam_channel::bounded(1), Arc::new(()));
+        let is_wanted = Arc::downgrade(&looking);
+        let attempts =
+            std::iter::repeat_with(|| thread::sleep(LOOK_AGAIN)).take_while(move |()| is_wanted.strong_count() > 0);
+        thread::spawn(move || {
+            attempts.into_iter().find_map(|()| reconnect(false).ok()).is_some_and(|link| sender.send(link).is_ok())
+        });
+        self.state = State::Lost { reason, found, _looking: looking };
+        self.awaited.clear();
+    }
+
     fn send(&mut self, command: Command, interest: Option<Interest>) -> Option<Ticket> {
         let State::Linked(link) = &mut self.state else { return None };
         let ticket = link.send(command);
@@ -121,8 +159,10 @@ impl Session {
     fn note(&mut self, change: &Change) {
         match change {
             Change::Snapshot { .. } => {
-                let Counts { links, inbox, board } = self.counts;
-                self.counts = Counts { links: links + 1, inbox: inbox + 1, board: board + 1 };
+                let Counts { links, inbox, board, commits } = self.counts;
+                self.counts = Counts { links: links + 1, inbox: inbox + 1, board: board + 1, commits: commits + 1 };
+                // They have a gap for the time that the link was down.
+                self.chronicles.clear();
             }
             Change::Delivered { mail } if mail.from == Party::Human || mail.to.contains(&Party::Human) => {
                 self.counts.inbox += 1
@@ -131,6 +171,7 @@ impl Session {
                 self.counts.inbox += 1
             }
             Change::BoardChanged => self.counts.board += 1,
+            Change::Committed { .. } => self.counts.commits += 1,
             _ => {}
         }
     }
@@ -150,42 +191,62 @@ fn receive(
     {
         exit.write(AppExit::Success);
     }
-    while started.elapsed() < FRAME_SHARE {
-        let update = match &session.state {
-            State::Linked(link) => link.updates.try_recv(),
-            State::Reconnecting(attempt) => {
-                let Ok(outcome) = attempt.try_recv() else { return };
-                session.state = outcome.map_or_else(State::Lost, State::Linked);
-                continue;
-            }
-            State::Lost(_) => return,
-        };
-        match update {
-            Ok(Update::Event(event)) => {
-                let line = event.change.describe(&fold).filter(|_| event.change.is_newsworthy());
-                session.feed.extend(line.map(|line| (event.at, line)));
-                let excess = session.feed.len().saturating_sub(FEED_LINES);
-                session.feed.drain(..excess);
-                session.note(&event.change);
-                fold.apply(&event);
-                happened.write(Happened(event));
-            }
-            Ok(Update::Frame(frame)) => session.frame = Some(frame),
-            Ok(Update::Reply { ticket, result }) => match (session.awaited.remove(&ticket), result) {
-                (Some(Interest::Waiting), result) => drop(session.awaited.insert(ticket, Interest::Answered(result))),
-                (Some(_), Err(problem)) => session.error = Some(problem),
-                _ => {}
-            },
-            Err(TryRecvError::Empty) => return,
-            Err(TryRecvError::Disconnected) if fold.phase == Phase::Closed || fold.demo => {
-                session.state = State::Lost("The office is closed.".to_owned());
-                session.awaited.clear();
-            }
-            Err(TryRecvError::Disconnected) => {
-                session.error =
-                    Some("The window lost the office. If it crashed, its agents were restarted.".to_owned());
-                session.reconnect(false);
+    // Most frames bring no event, and the simulation skips much while the fold is unchanged.
+    let mut events = Vec::new();
+    session.take_in(fold.bypass_change_detection(), |event| events.push(Happened(event)));
+    if !events.is_empty() {
+        fold.set_changed();
+        happened.write_batch(events);
+    }
+}
+
+impl Session {
+    /// Folds in what has come, for a part of one frame, and passes each event on.
+    pub fn take_in(&mut self, office: &mut Office, mut pass_on: impl FnMut(Event)) {
+        let started = Instant::now();
+        while started.elapsed() < FRAME_SHARE
+            && let Some(update) = self.next(office)
+        {
+            match update {
+                Update::Event(event) => {
+                    self.note(&event.change);
+                    self.shift.note(&event.change, office);
+                    self.chronicles.iter_mut().for_each(|chronicle| chronicle.note(&event, office));
+                    office.apply(&event);
+                    pass_on(event);
+                }
+                Update::Frame(frame) => drop(self.frames.insert(frame.agent.clone(), frame)),
+                Update::Reply { ticket, result } => match (self.awaited.remove(&ticket), result) {
+                    (Some(Interest::Waiting), result) => drop(self.awaited.insert(ticket, Interest::Answered(result))),
+                    (Some(_), Err(problem)) => self.error = Some(problem),
+                    _ => {}
+                },
             }
         }
+        self.follow_deeds();
+        self.follow_chronicles();
+    }
+
+    fn next(&mut self, office: &Office) -> Option<Update> {
+        match &self.state {
+            State::Linked(link) => match link.updates.try_recv() {
+                Ok(update) => return Some(update),
+                Err(TryRecvError::Empty) => {}
+                Err(TryRecvError::Disconnected) if office.phase == Phase::Closed || office.demo => {
+                    self.lose("The office is closed.".to_owned())
+                }
+                Err(TryRecvError::Disconnected) => {
+                    self.error =
+                        Some("The window lost the office. If it crashed, its agents were restarted.".to_owned());
+                    self.reconnect(false);
+                }
+            },
+            State::Reconnecting(attempt) => match attempt.try_recv().ok()? {
+                Ok(link) => self.state = State::Linked(link),
+                Err(reason) => self.lose(reason),
+            },
+            State::Lost { found, .. } => self.state = State::Linked(found.try_recv().ok()?),
+        }
+        None
     }
 }

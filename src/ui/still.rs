@@ -15,9 +15,8 @@ use bevy::{
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
 use super::{
-    fonts,
-    tags::{self, Lens},
-    theme,
+    floor::tags::{self, Projection},
+    fonts, theme,
 };
 use crate::{
     model::{Change, Event, Office, Timestamp},
@@ -102,12 +101,8 @@ fn draw(
     let canvas = ctx.viewport_rect().size();
     view.area = Rect::new(0.0, 0.0, canvas.x, canvas.y);
     view.fitting = Zoom::to_fit(&fold.plan, view.area.size());
-    tags::paint(
-        &ctx.layer_painter(egui::LayerId::background()),
-        Lens { view: &view, pixels_per_point: 1.0 },
-        people.iter(),
-        &[],
-    );
+    let people: Vec<_> = people.iter().collect();
+    tags::paint(&ctx.layer_painter(egui::LayerId::background()), Projection::new(&view, 1.0), &people, &[], &[]);
     fonts.cover_what_was_drawn(ctx);
     Ok(())
 }

@@ -5,7 +5,7 @@ use bevy_egui::egui::{
 };
 
 use super::fonts;
-use crate::model::{Ink, Status};
+use crate::model::{Ink, Lane, Status};
 
 pub const BAR: Color32 = Color32::from_rgb(0x24, 0x17, 0x20);
 pub const PANEL: Color32 = Color32::from_rgb(0x2f, 0x1f, 0x29);
@@ -19,6 +19,9 @@ pub const GOOD: Color32 = Color32::from_rgb(0x8f, 0xd0, 0x7a);
 pub const BAD: Color32 = Color32::from_rgb(0xff, 0x80, 0x70);
 pub const ALARM: Color32 = Color32::from_rgb(0x6e, 0x26, 0x2c);
 pub const CALM: Color32 = Color32::from_rgb(0x86, 0xbf, 0xe8);
+pub const LILAC: Color32 = Color32::from_rgb(0xc9, 0xa0, 0xe8);
+/// Of the office's outer walls.
+const WOOD: Color32 = Color32::from_rgb(0x9a, 0x62, 0x40);
 pub const SELECTED: Color32 = Color32::from_rgb(0x7a, 0x52, 0x2c);
 
 const ANSI: [u32; 16] = [
@@ -29,7 +32,12 @@ const ANSI: [u32; 16] = [
 pub fn install(ctx: &egui::Context) {
     let mut visuals = Visuals::dark();
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
-    (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(2.0, RAISED), Some(FAINT));
+    (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(2.0, WOOD), Some(FAINT));
+    // Hard edges and a hard shadow from the top left, as on the floor.
+    let shadow = egui::Shadow { offset: [4, 4], blur: 0, spread: 0, color: Color32::from_black_alpha(90) };
+    (visuals.window_shadow, visuals.popup_shadow) = (shadow, shadow);
+    (visuals.window_corner_radius, visuals.menu_corner_radius) = (CornerRadius::same(2), CornerRadius::same(2));
+    (visuals.code_bg_color, visuals.faint_bg_color) = (WELL, CARD);
     (visuals.selection.bg_fill, visuals.selection.stroke) = (SELECTED, Stroke::new(1.0, HONEY));
     (visuals.hyperlink_color, visuals.error_fg_color) = (HONEY, BAD);
     let widgets = &mut visuals.widgets;
@@ -40,10 +48,11 @@ pub fn install(ctx: &egui::Context) {
         (&mut widgets.active, SELECTED),
         (&mut widgets.open, RAISED),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (fill, fill, CornerRadius::same(3));
+        (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (fill, fill, CornerRadius::same(2));
         (widget.fg_stroke.color, widget.bg_stroke.color, widget.expansion) = (TEXT, RAISED, 0.0);
     }
     ctx.set_theme(egui::Theme::Dark);
+    ctx.options_mut(|options| options.zoom_with_keyboard = false);
     ctx.all_styles_mut(|style| {
         style.visuals = visuals.clone();
         (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 6.0), vec2(9.0, 5.0));
@@ -70,7 +79,25 @@ pub fn side() -> Frame {
 }
 
 pub fn card(fill: Color32) -> Frame {
-    Frame::NONE.fill(fill).corner_radius(4).inner_margin(Margin::symmetric(8, 6))
+    Frame::NONE.fill(fill).corner_radius(2).inner_margin(Margin::symmetric(8, 6))
+}
+
+/// From calm at 0 to alarming at 1.
+pub fn heat(share: f32) -> Color32 {
+    if share < 0.5 {
+        GOOD.lerp_to_gamma(HONEY, 2.0 * share)
+    } else {
+        HONEY.lerp_to_gamma(BAD, (2.0 * share - 1.0).min(1.0))
+    }
+}
+
+pub fn of_lane(lane: Lane) -> Color32 {
+    match lane {
+        Lane::Todo => TEXT,
+        Lane::Doing => CALM,
+        Lane::Review => HONEY,
+        Lane::Done => GOOD,
+    }
 }
 
 pub fn of_status(status: Status) -> Color32 {

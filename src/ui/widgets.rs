@@ -1,5 +1,7 @@
 //! Small pieces that several panels use.
 
+use std::{fmt::Debug, hash::Hash};
+
 use bevy_egui::egui::{
     self, Button, Color32, Image, Label, Rect, Response, RichText, Sense, TextureId, Ui, UiBuilder, pos2, vec2,
 };
@@ -28,9 +30,32 @@ impl Pictures<'_> {
 
     /// `zoom` is in points to an art pixel.
     pub fn part(self, rect: bevy::math::Rect, zoom: f32) -> Image<'static> {
-        let [min, max] = [rect.min, rect.max].map(|corner| corner / self.art.atlas_size).map(|it| pos2(it.x, it.y));
-        Image::new((self.atlas, vec2(rect.width(), rect.height()) * zoom)).uv(Rect::from_min_max(min, max))
+        Image::new((self.atlas, vec2(rect.width(), rect.height()) * zoom)).uv(self.uv(rect))
     }
+
+    pub fn uv(self, rect: bevy::math::Rect) -> Rect {
+        let [min, max] = [rect.min, rect.max].map(|corner| corner / self.art.atlas_size).map(|it| pos2(it.x, it.y));
+        Rect::from_min_max(min, max)
+    }
+}
+
+/// Of the cards in long lists, of which only those in view are laid out.
+const ROW_HEIGHT: f32 = 50.0;
+
+pub fn rows(ui: &mut Ui, name: &str, count: usize, when_empty: &str, mut row: impl FnMut(&mut Ui, usize)) {
+    if count == 0 {
+        return empty(ui, when_empty);
+    }
+    let scroll = egui::ScrollArea::vertical().id_salt(name).auto_shrink(false);
+    scroll.show_rows(ui, ROW_HEIGHT, count, |ui, range| range.for_each(|index| row(ui, index)));
+}
+
+/// At the bottom of a panel. What is added afterwards gets the rest.
+pub fn foot(ui: &mut Ui, name: &'static str, content: impl FnOnce(&mut Ui)) {
+    egui::Panel::bottom(name).frame(egui::Frame::NONE).resizable(false).show_separator_line(false).show(ui, |ui| {
+        ui.add_space(6.0);
+        content(ui);
+    });
 }
 
 pub fn strong(text: impl Into<String>) -> RichText {
@@ -68,10 +93,20 @@ pub fn card(ui: &mut Ui, fill: Color32, content: impl FnOnce(&mut Ui)) {
 }
 
 /// A card that can be clicked anywhere.
-pub fn card_button(ui: &mut Ui, id: impl std::hash::Hash + std::fmt::Debug, content: impl FnOnce(&mut Ui)) -> Response {
-    let scope = ui.scope_builder(UiBuilder::new().id_salt(id).sense(Sense::click()), |ui| {
-        let fill = if ui.response().hovered() { theme::RAISED } else { theme::CARD };
-        card(ui, fill, content);
+pub fn card_button(ui: &mut Ui, id: impl Hash + Debug, is_marked: bool, content: impl FnOnce(&mut Ui)) -> Response {
+    sensing_card(ui, id, is_marked, Sense::CLICK, content)
+}
+
+pub fn sensing_card(
+    ui: &mut Ui,
+    id: impl Hash + Debug,
+    is_marked: bool,
+    sense: Sense,
+    content: impl FnOnce(&mut Ui),
+) -> Response {
+    let scope = ui.scope_builder(UiBuilder::new().id_salt(id).sense(sense), |ui| {
+        let usual = if is_marked { theme::SELECTED } else { theme::CARD };
+        card(ui, if ui.response().hovered() { theme::RAISED } else { usual }, content);
     });
     scope.response.on_hover_cursor(egui::CursorIcon::PointingHand)
 }

@@ -46,9 +46,8 @@ fn seats_and_roles_change_together_are_committed_and_survive_a_restart() {
         assert_has(office.fails(&args), cause);
     }
     office.ok(&["stop", "--now"]);
-    ["Ada is now reviewer at seat desk-3", "Bo was paused"]
-        .iter()
-        .for_each(|line| assert_has(office.git(&["log"]), line));
+    assert_has(office.git(&["log"]), "Ada is now reviewer at seat desk-3");
+    assert_has(office.git(&["show", "HEAD:registry.json"]), r#""paused": true"#);
     office.ok(&["start", "--no-manager"]);
     assert_eq!(
         (places(&office, &["ada", "bo"]), &office.agent("bo")["paused"]),

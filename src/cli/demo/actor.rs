@@ -35,6 +35,18 @@ pub struct Actor {
     doorbell: PathBuf,
     /// Handed over, and not yet acted on.
     mail: Vec<Mail>,
+    /// How full it says its context is, in percent.
+    context: u8,
+}
+
+/// Why a call did not run.
+#[derive(Debug, thiserror::Error)]
+pub enum Stopped {
+    #[error("{0}")]
+    Refused(String),
+    /// The turn is over too.
+    #[error("{0}")]
+    Halted(String),
 }
 
 pub fn run() -> Result<()> {
@@ -42,7 +54,7 @@ pub fn run() -> Result<()> {
         |name| env::var(name).with_context(|| format!("only an office starts a scripted agent, and {name} is not set"));
     let doorbell = Path::new(&variable(var::SOCKET)?).with_file_name(format!("{}.sock", std::process::id()));
     let (id, hive, relay) = (variable(var::AGENT)?, variable(var::HIVE)?.into(), variable(var::RELAY)?.into());
-    let mut actor = Actor { id, hive, relay, doorbell, mail: Vec::new() };
+    let mut actor = Actor { id, hive, relay, doorbell, mail: Vec::new(), context: 5 };
 
     let (rings, prompts) = crossbeam_channel::unbounded();
     let (typed, listener) = (rings.clone(), UnixListener::bind(&actor.doorbell)?);
@@ -61,26 +73,41 @@ pub fn run() -> Result<()> {
         print!("\n\x1b[1;33m❯\x1b[0m ");
         io::stdout().flush()?;
         let Some(prompt) = prompts.recv()? else { return Ok(()) };
-        if actor.hook("UserPromptSubmit", json!({"prompt": prompt}))?["decision"] == "block" {
-            continue;
+        if prompt.trim() == "/compact" {
+            actor.compact()?;
+        } else if actor.hook("UserPromptSubmit", json!({"prompt": prompt}))?["decision"] != "block" {
+            take_turn(&mut actor, &mut script, &prompt)?;
         }
-        let mut words =
-            format!("You typed \"{}\". I only follow a script; mail the manager a job.", text::line(&prompt, 200));
-        loop {
-            for mail in std::mem::take(&mut actor.mail) {
-                println!(
-                    "\r\x1b[36m✉ {}\x1b[0m {}",
-                    mail.from,
-                    text::line(mail.text.lines().next().unwrap_or_default(), 120)
-                );
-                pause(if mail.act == "request" { 900 } else { 200 });
-                words = script.handle(&mut actor, &mail)?;
-            }
-            println!("● {words}");
-            actor.hook("Stop", json!({"last_assistant_message": words}))?;
-            if actor.mail.is_empty() {
-                break;
-            }
+    }
+}
+
+fn take_turn(actor: &mut Actor, script: &mut Script, prompt: &str) -> Result<()> {
+    let mut words =
+        format!("You typed \"{}\". I only follow a script; mail the manager a job.", text::line(prompt, 200));
+    loop {
+        while let Some(mail) = actor.mail.first().cloned() {
+            println!(
+                "\r\x1b[36m✉ {}\x1b[0m {}",
+                mail.from,
+                text::line(mail.text.lines().next().unwrap_or_default(), 120)
+            );
+            pause(if mail.act == "request" { 900 } else { 200 });
+            words = match script.handle(actor, &mail).map_err(anyhow::Error::downcast) {
+                Ok(words) => words,
+                Err(Ok(Stopped::Refused(reason))) => script.give_up(actor, &mail, &reason),
+                // It keeps the mail, and goes on with it in its next turn.
+                Err(Ok(Stopped::Halted(reason))) => {
+                    println!("\x1b[31m■ {}\x1b[0m", text::line(&reason, 120));
+                    return Ok(());
+                }
+                Err(Err(error)) => return Err(error),
+            };
+            actor.mail.remove(0);
+        }
+        println!("● {words}");
+        actor.hook("Stop", json!({"last_assistant_message": words}))?;
+        if actor.mail.is_empty() {
+            return Ok(());
         }
     }
 }
@@ -110,6 +137,29 @@ impl Actor {
             ensure!(output.status.success(), "{command} failed: {}", String::from_utf8_lossy(&output.stderr));
             Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
         })
+    }
+
+    /// Puts a command to the gate as if it would run it, and runs nothing.
+    pub fn pretend(&mut self, command: &str, output: &str) -> Result<String> {
+        self.tool("Bash", command, json!({"command": command}), 700, |_| Ok(output.to_owned()))
+    }
+
+    pub fn has_mail_from(&self, sender: &str) -> bool {
+        self.mail.iter().skip(1).any(|mail| mail.from == sender)
+    }
+
+    fn compact(&mut self) -> Result<()> {
+        self.hook("PreCompact", json!({}))?;
+        println!("\x1b[2m☕ Compacting the conversation…\x1b[0m");
+        pause(9000);
+        self.hook("PostCompact", json!({}))?;
+        self.fill_context(5)
+    }
+
+    fn fill_context(&mut self, percent: u8) -> Result<()> {
+        self.context = percent.min(95);
+        self.hook("statusLine", json!({"session_id": self.id, "context_window": {"used_percentage": self.context}}))
+            .map(drop)
     }
 
     /// Writes a file to its outbox, as an agent without the team tools would.
@@ -148,7 +198,13 @@ impl Actor {
         act: impl FnOnce(&Self) -> Result<String>,
     ) -> Result<String> {
         let call = json!({"tool_name": name, "tool_input": input});
-        self.hook("PreToolUse", call.clone())?;
+        let reply = self.hook("PreToolUse", call.clone())?;
+        let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default().to_owned();
+        if reply["hookSpecificOutput"]["permissionDecision"] == "deny" {
+            return Err(
+                if reply["continue"] == false { Stopped::Halted(reason) } else { Stopped::Refused(reason) }.into()
+            );
+        }
         println!(
             "\x1b[32m●\x1b[0m \x1b[1m{}\x1b[0m({})",
             name.rsplit("__").next().unwrap_or(name),
@@ -158,6 +214,7 @@ impl Actor {
         let result = act(self)?;
         result.lines().take(3).for_each(|line| println!("  \x1b[2m⎿ {}\x1b[0m", text::line(line, 120)));
         self.hook("PostToolUse", call)?;
+        self.fill_context(self.context + u8::from(ms > 1000) * 6)?;
         pause(ms.min(400));
         Ok(result)
     }
@@ -174,8 +231,12 @@ impl Actor {
         write!(relay.stdin.take().context("the relay has no input")?, "{payload}")?;
         let output = relay.wait_with_output()?;
         ensure!(output.status.success(), "the {event} hook failed");
-        let reply: Value = if output.stdout.is_empty() { Value::Null } else { serde_json::from_slice(&output.stdout)? };
+        // The status line is plain text, and most hooks have no reply.
+        let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
         let context = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default();
+        if let Some((role, _)) = context.split_once("You are now ").and_then(|(_, rest)| rest.split_once(',')) {
+            println!("\x1b[35m✦ My role is {role} from here on.\x1b[0m");
+        }
         for line in context.strip_prefix("Hive mail").unwrap_or_default().lines() {
             match (line.split(' ').collect::<Vec<_>>().as_slice(), self.mail.last_mut()) {
                 (&["Mail", id, "from", from, act], _) => {

@@ -22,19 +22,18 @@ use super::{
 use crate::{
     agents::launch::own_environment,
     hive::Layout,
-    model::{Act, Change, Command, Draft, Hire, Party, Recruit, Stage, TaskCard, TaskStatus, Update},
+    model::{
+        Act, Change, Command, Draft, FIRST_NAMES, Hire, NewTask, Party, Recruit, Stage, TaskCard, TaskChange,
+        TaskStatus, Update,
+    },
     runtime::{self, Options},
 };
 
-const NAMES: &[&str] = &[
-    "Ada", "Bo", "Cleo", "Dara", "Emil", "Fen", "Gita", "Hugo", "Ines", "Jun", "Kofi", "Lena", "Mika", "Noor", "Otis",
-    "Pia", "Quin", "Rafa", "Suki", "Tove", "Uma", "Vik", "Wren", "Yara", "Zed",
-];
 /// In the order of hiring, and then again from the top.
 const ROLES: &[&str] =
     &["builder", "reviewer", "builder", "researcher", "writer", "builder", "builder", "reviewer", "builder"];
 /// In the window, the time that the user gets to review and land a job's work before the demo does.
-const TO_REVIEW: Duration = Duration::from_secs(30);
+const TO_REVIEW: Duration = Duration::from_secs(90);
 /// A larger one keeps the feed and the machine busy without hurrying.
 const LARGE_TEAM: usize = 30;
 const BETWEEN_JOBS: Duration = Duration::from_secs(6);
@@ -114,10 +113,15 @@ impl Director {
         let mut env = own_environment();
         env.0.extend((self.is_headless && self.agents <= LARGE_TEAM).then(|| (actor::HURRY.into(), "1".into())));
         for index in office.members.len().saturating_sub(1)..self.agents - 1 {
-            let (name, round) = (NAMES[index % NAMES.len()], index / NAMES.len());
+            let (name, round) = (FIRST_NAMES[index % FIRST_NAMES.len()], index / FIRST_NAMES.len());
             let name = if round == 0 { name.to_owned() } else { format!("{name} {}", round + 1) };
             let recruit = Recruit { name, role: ROLES[index % ROLES.len()].parse().ok(), capabilities: Vec::new() };
             link.send(Command::Hire { hire: Hire { recruit, ..Hire::default() }, env: env.clone() });
+        }
+        if !self.is_headless && office.tasks.is_empty() {
+            let (title, description) =
+                ("Build bytes-to-bits".to_owned(), "This one is for you to give out.".to_owned());
+            link.send(Command::Task(TaskChange::AddTask(NewTask { title, description, ..NewTask::default() })));
         }
         // In the window, the team first gets to walk in.
         let mut next_job =
@@ -126,7 +130,8 @@ impl Director {
         while self.until.is_none_or(|until| Instant::now() < until) {
             if next_job.take_if(|at| *at <= Instant::now()).is_some() {
                 let subject = "Demo job: add some unit converters".to_owned();
-                link.send(Command::Send(Draft { to: vec!["manager".into()], subject, ..Draft::default() }));
+                let body = if self.is_headless { "" } else { script::WITH_TROUBLE }.to_owned();
+                link.send(Command::Send(Draft { to: vec!["manager".into()], subject, body, ..Draft::default() }));
             }
             if landing.take_if(|at| *at <= Instant::now()).is_some() {
                 link.send(Command::Land(office.landable().into_iter().map(|task| (task, None)).collect()));

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use anyhow::Result;
 
 use super::script::UNITS;
-use crate::hive::{Layout, read_text};
+use crate::hive::{self, Layout};
 
 pub const README: &str = "# Pocket units\n\nUnit converters in plain shell, one file each in `units/`.\n\n";
 
@@ -47,10 +47,16 @@ pub fn create(project: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Names the project's check, and asks for no more disk than its few files need.
+/// Names the project's check, asks for no more disk than its few files need, and keeps a shift from dragging.
 pub fn configure(layout: &Layout) -> Result<()> {
-    let settings = read_text(&layout.settings())?.replace("check = \"\"", "check = \"sh check.sh\"");
-    Ok(fs::write(layout.settings(), settings.replace("min_free_mib = 1024", "min_free_mib = 16"))?)
+    let settings = [
+        ("check", "sh check.sh"),
+        ("min_free_mib", "16"),
+        ("beat_seconds", "15"),
+        ("park_after_seconds", "120"),
+        ("nudge_after_seconds", "40"),
+    ];
+    Ok(settings.into_iter().try_for_each(|(key, value)| hive::configure(layout, key, value))?)
 }
 
 pub fn converters(project: &Path) -> Result<Vec<String>> {

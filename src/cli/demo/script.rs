@@ -1,10 +1,11 @@
 //! What the scripted agents do: a manager plans a set of unit converters, and the others build, review and document it.
-//! In each job one builder gets a factor wrong, and two change the same line.
+//! In each job one builder gets a factor wrong, and two change the same line. It goes by the hive's files, so it
+//! follows whatever the player does to roles and tasks.
 
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     actor::{Actor, Mail},
@@ -28,14 +29,17 @@ pub const UNITS: &[(&str, u32)] = &[
     ("bytes-to-bits", 8),
 ];
 
+/// In a job, it has the manager add the two tasks that give the player an approval and a loop to deal with.
+pub const WITH_TROUBLE: &str = "Also publish a preview, and chase the flaky test.";
 const HASTY: &str = " Be quick.";
 const ANNOUNCE: &str = " Announce it in README.md.";
 
 #[derive(Default)]
 pub struct Script {
-    /// The manager's: the human's requests, and how many tasks are still out.
+    /// The manager's: the human's requests that it has planned and not yet answered.
     jobs: Vec<String>,
-    tasks_out: usize,
+    /// The brief that it has gone in circles on, which it does once.
+    chased: String,
     planned: usize,
     /// A builder's: briefs that wait for the researcher's answer, with their converters.
     asked: Vec<(Mail, String)>,
@@ -48,6 +52,9 @@ impl Script {
         let task = subject.split_once(": ").and_then(|(head, title)| Some((head.split_once(" t")?.0, title)));
         let task = task.filter(|(kind, _)| ["Task", "Returned", "Review"].contains(kind));
         match (mail.act.as_str(), task.map(|(kind, title)| (kind, title.split_once(' ').unwrap_or((title, ""))))) {
+            ("inform", _) if subject.starts_with("Your task") && !self.chased.is_empty() => {
+                finish(actor, &self.chased, "I was going in circles. The test is not flaky")
+            }
             ("request", Some(("Review", _))) => {
                 actor.shell("sh check.sh")?;
                 actor.send(
@@ -65,11 +72,35 @@ impl Script {
                 actor.write(Path::new("UNITS.md"), &format!("# Converters\n\n{lines}{}", wish(mail, "\n")))?;
                 finish(actor, &mail.id, "UNITS.md lists every converter")
             }
+            ("request", Some((_, ("Publish", _)))) => {
+                actor.pretend("npm publish", "(The demo only pretends, and has published nothing.)")?;
+                finish(actor, &mail.id, "You allowed it, so the preview would be out")
+            }
+            ("request", Some((_, ("Chase", _)))) => {
+                if std::mem::replace(&mut self.chased, mail.id.clone()) != mail.id {
+                    while !actor.has_mail_from("human") {
+                        actor.pretend("sh check.sh --again", "It passed, this time.")?;
+                    }
+                }
+                finish(actor, &mail.id, "I was going in circles. The test is not flaky")
+            }
             ("request", Some(_)) => {
-                actor.send(
-                    &json!({"act": "refuse", "in_reply_to": mail.id, "subject": "My script has no part for that task"}),
+                let file = format!("note-{}.md", mail.id);
+                actor.write(
+                    Path::new(&file),
+                    &format!("A scripted agent can only note this down:\n\n{subject}\n{}", wish(mail, "\n")),
                 )?;
-                Ok("Handed back.".to_owned())
+                finish(actor, &mail.id, &format!("{file} has a note on it"))
+            }
+            ("query", _) if subject.starts_with("Meeting: ") => {
+                let views = [
+                    "Keep it small, I say",
+                    "I would write the test first",
+                    "Let us try the simple way",
+                    "I have no objection",
+                ];
+                let view = views[actor.id.bytes().map(usize::from).sum::<usize>() % views.len()];
+                actor.call("send_mail", &json!({"in_reply_to": mail.id, "subject": view})).map(|_| format!("{view}."))
             }
             ("request", None) if staff(actor, "manager")?.contains(&actor.id) => self.plan(actor, mail),
             ("query", _) if let Some(factor) = subject.split(' ').find_map(factor) => {
@@ -83,19 +114,24 @@ impl Script {
                 let (brief, unit) = self.asked.remove(0);
                 build(actor, &brief, &unit)
             }
-            ("done", _) if self.tasks_out > 0 && subject.contains(" is done: ") => {
-                self.tasks_out -= 1;
-                self.report_if_finished(actor)
-            }
-            _ => Ok("I only follow a script, and it has no part for that.".to_owned()),
+            _ if !self.jobs.is_empty() && staff(actor, "manager")?.contains(&actor.id) => self.follow_up(actor),
+            _ if mail.from == "human" => Ok("Noted. I only follow a script, though.".to_owned()),
+            _ => Ok("Noted.".to_owned()),
         }
     }
 
+    /// A call was refused: by the human, the breaker, or a role that may not edit.
+    pub fn give_up(&mut self, actor: &mut Actor, mail: &Mail, reason: &str) -> String {
+        let words = format!("I stopped, since I was told: {}", text::line(reason, 200));
+        // While its tools are restricted this is refused too, and the office then nudges it.
+        let _ = actor.send(&json!({"act": "done", "in_reply_to": mail.id, "subject": words}));
+        words
+    }
+
     fn plan(&mut self, actor: &mut Actor, job: &Mail) -> Result<String> {
-        let mut add = |actor: &mut Actor, title: &str, description: &str, assignee: &str, after: &[String]| {
+        let add = |actor: &mut Actor, title: &str, description: &str, assignee: &str, after: &[String]| {
             let task = json!({"title": title, "description": description, "assignee": assignee, "depends_on": after});
             let line = actor.call("add_task", &task)?;
-            self.tasks_out += 1;
             anyhow::Ok(line.split(' ').next().unwrap_or_default().to_owned())
         };
         let (mut builds, mut board) = (Vec::new(), format!("# Board\n\nGoal: {}\n\n", text::line(&job.text, 200)));
@@ -111,6 +147,12 @@ impl Script {
             builds.push(add(actor, &format!("Build {unit}"), &description, &builder, &[])?);
             board += &format!("- {builder} builds {unit}.\n");
         }
+        let extras = [("writer", "Publish a preview", 0), ("researcher", "Chase the flaky test", 1)];
+        for (role, title, after) in extras.into_iter().filter(|_| job.text.contains(WITH_TROUBLE)) {
+            if let Some(agent) = staff(actor, role)?.first() {
+                add(actor, title, "", agent, &builds[..after.min(builds.len())])?;
+            }
+        }
         // The second conflicts with the first, which is to show when they land and not before.
         let documented: Vec<_> = builds.iter().take(1).chain(builds.iter().skip(2)).cloned().collect();
         if let Some(writer) = staff(actor, "writer")?.first() {
@@ -119,12 +161,21 @@ impl Script {
         }
         actor.write(&actor.hive.join("board.md"), &board)?;
         self.jobs.push(job.id.clone());
-        self.report_if_finished(actor)
+        self.follow_up(actor)
     }
 
-    fn report_if_finished(&mut self, actor: &mut Actor) -> Result<String> {
-        if self.tasks_out > 0 {
-            return Ok(format!("Waiting for {}.", text::count(self.tasks_out, "task")));
+    /// Gives out again what has come back to the pool, and reports once nothing is open.
+    fn follow_up(&mut self, actor: &mut Actor) -> Result<String> {
+        let ledger: Value = serde_json::from_slice(&fs::read(actor.hive.join("tasks.json"))?)?;
+        let is_out =
+            |task: &&Value| task["owner"] == actor.id && !matches!(task["status"].as_str(), Some("done" | "cancelled"));
+        let open: Vec<_> = ledger["tasks"].as_array().into_iter().flatten().filter(is_out).collect();
+        let builders = staff(actor, "builder")?;
+        for (task, builder) in open.iter().filter(|task| task["assignee"].is_null()).zip(builders.iter().cycle()) {
+            actor.call("update_task", &json!({"task": task["id"], "assignee": builder}))?;
+        }
+        if !open.is_empty() {
+            return Ok(format!("Waiting for {}.", text::count(open.len(), "task")));
         }
         for job in std::mem::take(&mut self.jobs) {
             let body = "Each has passed the check and the review. They wait for you to land them.";
@@ -189,7 +240,7 @@ fn finish(actor: &mut Actor, brief: &str, result: &str) -> Result<String> {
 
 /// The ids of those who have a role.
 fn staff(actor: &Actor, role: &str) -> Result<Vec<String>> {
-    let registry: serde_json::Value = serde_json::from_slice(&fs::read(actor.hive.join("registry.json"))?)?;
+    let registry: Value = serde_json::from_slice(&fs::read(actor.hive.join("registry.json"))?)?;
     let agents = registry["agents"]
         .as_array()
         .into_iter()

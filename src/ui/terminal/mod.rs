@@ -1,8 +1,10 @@
-//! The selected agent's live terminal.
+//! Agents' live terminals.
 
 mod glyphs;
 mod keys;
 mod paint;
+
+use std::collections::HashMap;
 
 use bevy_egui::egui::{CursorIcon, Event, EventFilter, Pos2, Rect, Response, Sense, Ui, Vec2, vec2};
 
@@ -11,15 +13,20 @@ use self::{
     paint::Selection,
 };
 use super::{floor::wheel_steps, session::Session, theme};
-use crate::model::{AgentId, Command, Frame, Member, MouseMode, Size};
+use crate::model::{AgentId, Command, Frame, MouseMode, Size};
 
 const PADDING: f32 = 6.0;
 const LINES_PER_NOTCH: i32 = 3;
 
+/// Those that are shown. The office sends frames of these and of no other.
 #[derive(Default)]
-pub struct Terminal {
-    /// The agent that is watched, and on which of the session's links.
-    watched: Option<(AgentId, u64)>,
+pub struct Terminals(HashMap<AgentId, Terminal>);
+
+#[derive(Default)]
+struct Terminal {
+    /// Which of the session's links it is watched on.
+    link: u64,
+    was_shown: bool,
     /// The size last asked for. Another viewer may have changed it since.
     size: Option<Size>,
     selection: Option<Selection>,
@@ -49,24 +56,36 @@ impl Cells {
     }
 }
 
-impl Terminal {
-    /// Has the office send frames of this agent's terminal, and of no other.
-    pub fn follow(&mut self, session: &mut Session, member: Option<&Member>) {
-        let watched = member.map(|member| (member.agent.id.clone(), session.counts.links));
-        if watched != self.watched {
-            self.watched.take().into_iter().for_each(|(agent, _)| session.whisper(Command::Unwatch { agent }));
-            watched.clone().into_iter().for_each(|(agent, _)| session.whisper(Command::Watch { agent, scroll: 0 }));
-            *self = Self { watched, wants_focus: true, ..Self::default() };
+impl Terminals {
+    /// Fills what is left of `ui`. One that is `alone` takes the keys whenever nothing else has them.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, agent: &AgentId, is_alone: bool) {
+        let (terminal, link) = (self.0.entry(agent.clone()).or_default(), session.counts.links);
+        if terminal.link != link {
+            session.whisper(Command::Watch { agent: agent.clone(), scroll: 0 });
+            *terminal = Terminal { link, wants_focus: is_alone, ..Terminal::default() };
         }
+        terminal.was_shown = true;
+        terminal.show(ui, session, agent, is_alone);
     }
 
-    /// Fills what is left of `ui`.
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, member: &Member) {
-        let (agent, area) = (&member.agent.id, ui.available_rect_before_wrap());
+    pub fn drop_unseen(&mut self, session: &mut Session) {
+        for (agent, _) in self.0.extract_if(|_, terminal| !std::mem::take(&mut terminal.was_shown)) {
+            session.frames.remove(&agent);
+            session.whisper(Command::Unwatch { agent });
+        }
+    }
+}
+
+impl Terminal {
+    fn show(&mut self, ui: &mut Ui, session: &mut Session, agent: &AgentId, is_alone: bool) {
+        let area = ui.available_rect_before_wrap();
         ui.advance_cursor_after_rect(area);
-        let response = ui.interact(area, "terminal".into(), Sense::click_and_drag()).on_hover_cursor(CursorIcon::Text);
+        let response = ui
+            .interact(area, bevy_egui::egui::Id::new(("terminal", agent)), Sense::click_and_drag())
+            .on_hover_cursor(CursorIcon::Text);
         // After a button such as Restart, keys are meant for the terminal again.
-        let is_unclaimed = ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
+        let is_unclaimed =
+            is_alone && ui.memory(|memory| memory.focused().is_none() && memory.top_modal_layer().is_none());
         if std::mem::take(&mut self.wants_focus)
             || is_unclaimed
             || response.is_pointer_button_down_on()
@@ -86,7 +105,7 @@ impl Terminal {
         if self.size.replace(size) != Some(size) || response.gained_focus() {
             session.whisper(Command::Resize { agent: agent.clone(), size });
         }
-        let Some(frame) = session.frame.take().filter(|frame| frame.agent == *agent) else { return };
+        let Some(frame) = session.frames.remove(agent) else { return };
 
         let (mut bytes, mut scroll) = (self.point(ui, &response, cells, &frame), frame.scroll);
         let notches = if response.hovered() { wheel_steps(ui, cells.size.y * LINES_PER_NOTCH as f32) } else { 0 };
@@ -119,7 +138,7 @@ impl Terminal {
             self.selection = None;
         }
         paint::frame(ui, area, cells, &frame, self.selection, has_focus);
-        session.frame = Some(frame);
+        session.frames.insert(agent.clone(), frame);
     }
 
     /// Reports the pointer to a program that asked for it. Otherwise, or with Shift, it selects.

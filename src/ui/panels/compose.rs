@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use bevy_egui::egui::{Event, Key, KeyboardShortcut, Modifiers, ScrollArea, TextEdit, Ui};
 
-use super::{
-    Shared,
-    session::Session,
-    widgets::{self, faint, strong},
+use crate::{
+    model::{AgentId, Command, Draft, Member, Ticket},
+    ui::{
+        session::Session,
+        shell::Shared,
+        widgets::{self, faint, strong},
+    },
 };
-use crate::model::{AgentId, Command, Draft, Member, Ticket};
 
 /// One for each agent, so that looking at someone else neither loses a draft nor readdresses it.
 #[derive(Default)]
@@ -20,23 +22,25 @@ pub struct Editor {
     text: String,
     pending: Option<Ticket>,
     problem: Option<String>,
+    wants_focus: bool,
 }
 
 impl Drafts {
     /// Writes to the selected agent, or else to the manager.
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, selected: Option<&Member>) {
-        ui.add_space(6.0);
         let Some(Member { agent, hold, .. }) = selected.or(shared.office.manager()) else {
             ui.label(faint("There is no manager. Hire one, or click an agent to give it work."));
             return;
         };
         let (title, hint) = match agent.role.is_manager() {
-            true => (format!("Give {}, the manager, a job", agent.name), "What should the team do?"),
+            true => (format!("Give {} a job", agent.name), "What should the team do?"),
             false => (format!("Mail {}", agent.name), "What should it do?"),
         };
         let hint = &hold.as_ref().map_or(hint.to_owned(), |reason| format!("Its mail waits: {reason}."));
         let draft = |body| Draft { to: vec![agent.id.to_string()], body, ..Draft::default() };
-        self.0.entry(agent.id.clone()).or_default().show(ui, shared.session, &title, hint, draft);
+        let editor = self.0.entry(agent.id.clone()).or_default();
+        editor.wants_focus |= shared.focus.dialog.is_none() && std::mem::take(&mut shared.focus.wants_compose);
+        editor.show(ui, shared.session, &title, hint, draft);
     }
 }
 
@@ -74,6 +78,9 @@ impl Editor {
                 .max_height(140.0)
                 .show(ui, |ui| ui.add(edit))
                 .inner;
+            if std::mem::take(&mut self.wants_focus) {
+                edit.request_focus();
+            }
             let is_entered = ui.memory(|memory| memory.has_focus(edit.id))
                 && ui.input(|input| input.events.iter().any(is_plain_enter));
             ui.add(widgets::primary("Send")).clicked() || is_entered

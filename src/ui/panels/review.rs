@@ -4,20 +4,23 @@ use std::ops::Range;
 
 use bevy_egui::egui::{self, Color32, FontId, Grid, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 
-use super::{
-    Shared, lists,
-    query::Fetched,
-    theme,
-    widgets::{self, faint, one_line, primary, strong},
+use super::Panel;
+use crate::{
+    model::{Answer, Command, DiffLine, Review, Stage, TaskCard, TaskId, WorkCard, diff_lines, text},
+    ui::{
+        actions,
+        query::Fetched,
+        shell::Shared,
+        theme,
+        widgets::{self, faint, one_line, primary, strong},
+    },
 };
-use crate::model::{Answer, Command, DiffLine, Review, Stage, TaskCard, TaskId, WorkCard, diff_lines, text};
 
 /// A minified file is one line, and nobody reads that far.
 const LINE_CHARS: usize = 400;
 
 #[derive(Default)]
 pub struct Reviews {
-    pub open: Option<TaskId>,
     /// Asked for again whenever the task's card changes.
     review: Fetched<TaskCard>,
     lines: Lines,
@@ -32,34 +35,33 @@ struct Lines {
     lines: Vec<(DiffLine, Range<usize>)>,
 }
 
-impl Reviews {
-    pub fn list(&mut self, ui: &mut Ui, shared: &mut Shared, scroll: ScrollArea) {
-        let (office, landable) = (shared.office, shared.office.landable());
-        if landable.len() > 1 && ui.add(primary(&format!("Land all {} that are ready", landable.len()))).clicked() {
-            shared.session.tell(Command::Land(landable.into_iter().map(|id| (id, None)).collect()));
-        }
-        let reviews: Vec<_> = office.reviews().collect();
-        lists::rows(ui, scroll, reviews.len(), "Finished work waits here until you land it.", |ui, index| {
-            let (card, work) = reviews[index];
-            let entry = widgets::card_button(ui, card.id, |ui| {
-                widgets::ends(
-                    ui,
-                    |ui| one_line(ui, strong(&card.title)),
-                    |ui| drop(ui.label(faint(card.id.to_string()))),
-                );
-                let about = faint(format!("{} · {}", office.agent_name(&work.author), work.size));
-                widgets::ends(ui, |ui| one_line(ui, state(card, work)), |ui| drop(ui.label(about.small())));
-            });
-            self.open = entry.clicked().then_some(card.id).or(self.open);
-        });
+pub fn list(ui: &mut Ui, shared: &mut Shared) {
+    let (office, landable) = (shared.office, shared.office.landable());
+    if landable.len() > 1 && ui.add(primary(&format!("Land all {} that are ready", landable.len()))).clicked() {
+        actions::land_all(shared).into_iter().for_each(|effect| effect.apply(shared));
     }
+    let reviews: Vec<_> = office.reviews().collect();
+    widgets::rows(ui, "reviews", reviews.len(), "Finished work waits here until you land it.", |ui, index| {
+        let (card, work) = reviews[index];
+        let entry = widgets::card_button(ui, card.id, false, |ui| {
+            widgets::ends(ui, |ui| one_line(ui, strong(&card.title)), |ui| drop(ui.label(faint(card.id.to_string()))));
+            let about = faint(format!("{} · {}", office.agent_name(&work.author), work.size));
+            widgets::ends(ui, |ui| one_line(ui, state(card, work)), |ui| drop(ui.label(about.small())));
+        });
+        if entry.clicked() {
+            shared.focus.open(Panel::Review(Some(card.id)));
+        }
+    });
+}
 
-    pub fn task(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        let office = shared.office;
-        let found = self.open.and_then(|id| office.reviews().find(|(card, _)| card.id == id));
-        let Some((card, work)) = found else { return self.open = None };
+impl Reviews {
+    pub fn task(&mut self, ui: &mut Ui, shared: &mut Shared, id: TaskId) {
+        let found = shared.office.reviews().find(|(card, _)| card.id == id);
+        let Some((card, work)) = found else { return shared.focus.open(Panel::Review(None)) };
         ui.horizontal(|ui| {
-            self.open.take_if(|_| ui.button("‹ Back").clicked());
+            if ui.button("‹ Back").clicked() {
+                shared.focus.open(Panel::Review(None));
+            }
             widgets::ends(
                 ui,
                 |ui| one_line(ui, strong(format!("{}  {}", card.id, card.title))),
@@ -77,9 +79,7 @@ impl Reviews {
             .max_height(ui.available_height() * 0.4)
             .show(ui, |ui| facts(ui, shared, review));
 
-        let foot = egui::Panel::bottom("verdict").frame(egui::Frame::NONE).resizable(false).show_separator_line(false);
-        foot.show(ui, |ui| {
-            ui.add_space(6.0);
+        widgets::foot(ui, "verdict", |ui| {
             self.note.take_if(|(id, _)| *id != card.id);
             let is_open_to_it = work.stage.can_be_judged() || work.stage == Stage::Landing;
             ui.add_enabled_ui(is_open_to_it, |ui| {

@@ -2,28 +2,35 @@
 
 use bevy_egui::egui::{Key, ScrollArea, TextEdit, Ui};
 
-use super::{
-    Shared,
-    widgets::{self, faint, primary, strong},
+use super::welcome::Team;
+use crate::{
+    model::{Ceiling, Command, Limits, Office},
+    ui::{
+        shell::Shared,
+        widgets::{self, faint, primary, strong},
+    },
 };
-use crate::model::{Ceiling, Command, Limits, Office};
 
 pub struct Form {
     daily: String,
     unattended: bool,
+    /// For a new office, who is hired with it.
+    team: Option<Team>,
 }
 
 impl Form {
-    pub fn of(office: &Office) -> Self {
+    pub fn of(office: &Office, team: Option<Team>) -> Self {
         Self {
             daily: office.limits.office.usd.map(|usd| usd.to_string()).unwrap_or_default(),
             unattended: office.limits.unattended,
+            team,
         }
     }
 
     /// Tells whether the form is finished with.
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) -> bool {
         let office = shared.office;
+        self.team.iter_mut().for_each(|team| team.choose(ui));
         ui.heading("How much may the team do alone?");
         ui.horizontal(|ui| {
             ui.label("Stop after $");
@@ -62,12 +69,14 @@ impl Form {
             widgets::problem(ui, "The ceiling must be a number of dollars, such as 50 or 12.5.");
             return false;
         };
-        let is_saved = ui.add(primary("Save")).clicked() || ui.input(|input| input.key_pressed(Key::Enter));
+        let is_saved = ui.add(primary(if self.team.is_some() { "Open the office" } else { "Save" })).clicked()
+            || ui.input(|input| input.key_pressed(Key::Enter));
         if is_saved {
             let ceiling = Ceiling { usd, ..office.limits.office };
             let limits =
                 Limits { office: ceiling, unattended: self.unattended, confirmed: true, ..office.limits.clone() };
             shared.session.tell(Command::SetLimits(limits));
+            self.team.into_iter().for_each(|team| team.hire(shared));
         }
         is_saved
     }

@@ -1,12 +1,13 @@
 //! The hire form.
 
-use bevy_egui::egui::{ComboBox, Grid, Key, Response, TextEdit, Ui};
+use bevy_egui::egui::{ComboBox, Grid, Key, Ui};
 
-use super::{
-    Shared,
-    widgets::{self, faint},
+use super::{Submit, field};
+use crate::{
+    model::{Answer, Command, Hire, Recruit, Role},
+    sim::extras::Candidate,
+    ui::{shell::Shared, widgets::faint},
 };
-use crate::model::{Answer, Command, Hire, Recruit, Role, Ticket};
 
 #[derive(Default)]
 pub struct Form {
@@ -18,49 +19,42 @@ pub struct Form {
     command: String,
     cwd: String,
     shares_folder: bool,
-    was_shown: bool,
-    pending: Option<Ticket>,
-    problem: Option<String>,
+    candidate: Option<Candidate>,
+    submit: Submit,
 }
 
 impl Form {
+    pub fn of(candidate: &Candidate) -> Self {
+        Self { name: candidate.name.clone(), candidate: Some(candidate.clone()), ..Self::default() }
+    }
+
     /// Tells whether the form is finished with.
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) -> bool {
-        match shared.session.outcome(&mut self.pending) {
-            Some(Ok(Answer::Hired(agent))) => {
-                *shared.selected = Some(agent);
-                return true;
-            }
-            Some(outcome) => self.problem = outcome.err(),
-            None => {}
+        let (env, is_entered) = (shared.session.environment().clone(), ui.input(|input| input.key_pressed(Key::Enter)));
+        if self.candidate.as_ref().is_some_and(|it| it.is_former) {
+            ui.heading(format!("Take {} back?", self.name));
+            ui.label(faint("It has its memory and its conversation."));
+            let command = || Ok(Command::Rehire { name: self.name.clone(), seat: None, env });
+            return self.submit.show(ui, shared, ("Take back", is_entered), command, |_, _| {});
         }
         ui.heading("Hire an agent");
         Grid::new("hire").num_columns(2).spacing([12.0, 8.0]).show(ui, |ui| self.fields(ui, shared));
-        self.problem.iter().for_each(|problem| widgets::problem(ui, problem));
-        ui.add_space(4.0);
-        let buttons = ui.horizontal(|ui| {
-            let hire = ui.add_enabled(
-                self.pending.is_none(),
-                widgets::primary(if self.pending.is_some() { "Starting…" } else { "Hire" }),
-            );
-            if hire.clicked() || (hire.enabled() && ui.input(|input| input.key_pressed(Key::Enter))) {
-                match self.hire() {
-                    Ok(hire) => {
-                        self.pending = shared.session.ask(Command::Hire { hire, env: shared.session.environment() })
-                    }
-                    Err(problem) => self.problem = Some(problem.to_owned()),
+        let command = self.hire().map(|hire| Command::Hire { hire, env }).map_err(str::to_owned);
+        self.submit.show(
+            ui,
+            shared,
+            ("Hire", is_entered),
+            || command,
+            |shared, answer| {
+                if let Answer::Hired(agent) = answer {
+                    shared.focus.talk_to(&agent);
                 }
-            }
-            ui.button("Cancel").clicked()
-        });
-        buttons.inner
+            },
+        )
     }
 
     fn fields(&mut self, ui: &mut Ui, shared: &Shared) {
-        let name = field(ui, "Name", &mut self.name, "a short first name");
-        if !std::mem::replace(&mut self.was_shown, !ui.is_sizing_pass()) {
-            name.request_focus();
-        }
+        self.submit.focus_first(&field(ui, "Name", &mut self.name, "a short first name"));
         ui.label(faint("Role"));
         let role = self.role.get_or_insert_with(Role::builder);
         ComboBox::from_id_salt("role").selected_text(role.as_str()).show_ui(ui, |ui| {
@@ -110,14 +104,8 @@ impl Form {
             cwd: given(&self.cwd).map(Into::into),
             command,
             no_worktree: self.shares_folder,
-            ..Hire::default()
+            seat: None,
+            look: self.candidate.as_ref().map(|it| it.look),
         })
     }
-}
-
-fn field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> Response {
-    ui.label(faint(label));
-    let response = ui.add(TextEdit::singleline(text).id_salt(label).hint_text(hint).margin(5).desired_width(300.0));
-    ui.end_row();
-    response
 }

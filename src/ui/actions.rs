@@ -1,0 +1,246 @@
+//! The one table of what the user can do. Menus, shortcuts, the palette and the help sheet are all made from it.
+
+use bevy_egui::egui::{Button, Event, Key, KeyboardShortcut, Modifiers, ScrollArea, Ui};
+
+use super::{
+    deeds::{self, Deed, Meaning},
+    dialogs::Dialog,
+    floor::lenses::Lens,
+    panels::{AgentTab, Mailbox, Panel},
+    shell::Shared,
+};
+use crate::{
+    model::{Command, Member, Status, Timestamp, word_enum},
+    sim::camera::Framing,
+};
+
+word_enum! {
+    Menu, "a menu" {
+        Office = "Office",
+        Agent = "Agent",
+        Panels = "Panels",
+        View = "View",
+    }
+}
+
+pub struct Action {
+    pub menu: Menu,
+    pub label: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+    /// Nothing, where it cannot be done now.
+    pub effect: fn(&Shared) -> Option<Effect>,
+}
+
+pub enum Effect {
+    Deed(Deed),
+    Tell(Command),
+    /// Closes it if it is open.
+    Toggle(Panel),
+    Dialog(Dialog),
+    Other(Box<dyn FnOnce(&mut Shared)>),
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+/// The only shortcuts that work in a terminal or a text box.
+const ANYWHERE: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+const fn action(
+    menu: Menu,
+    label: &'static str,
+    keys: Option<(Modifiers, Key)>,
+    effect: fn(&Shared) -> Option<Effect>,
+) -> Action {
+    let shortcut = match keys {
+        Some((modifiers, key)) => Some(KeyboardShortcut::new(modifiers, key)),
+        None => None,
+    };
+    Action { menu, label, shortcut, effect }
+}
+
+#[rustfmt::skip]
+pub const ACTIONS: &[Action] = &[
+    action(Menu::Office, "Find a command", Some((ANYWHERE, Key::P)), |_| Some(Effect::Dialog(Dialog::Palette(Default::default())))),
+    action(Menu::Office, "Go to whoever has waited longest", Some((PLAIN, Key::Space)), longest_waiting),
+    action(Menu::Office, "Give the manager a job", Some((PLAIN, Key::J)), |_| other(|it| { it.focus.open(Panel::Team); it.focus.wants_compose = true })),
+    action(Menu::Office, "Hire", Some((PLAIN, Key::H)), |_| Some(Effect::Dialog(Dialog::Hire(Box::default())))),
+    action(Menu::Office, "Add a task", Some((PLAIN, Key::N)), |_| Some(Effect::Dialog(Dialog::Task(Box::default())))),
+    action(Menu::Office, "Land all that is ready", None, land_all),
+    action(Menu::Office, "Pause everyone", None, |it| it.office.members.iter().any(|it| !it.paused).then_some(Effect::Tell(Command::Pause { agent: None, paused: true }))),
+    action(Menu::Office, "Resume everyone", None, |it| it.office.members.iter().any(|it| it.paused).then_some(Effect::Tell(Command::Pause { agent: None, paused: false }))),
+    action(Menu::Office, "End the meeting", None, |it| it.office.meeting.as_ref().map(|_| Effect::Tell(Command::Adjourn))),
+    action(Menu::Office, "Redo", Some((ANYWHERE, Key::Z)), |it| other(|it| it.session.redo()).filter(|_| it.session.history.can_redo())),
+    action(Menu::Office, "Undo", Some((CTRL, Key::Z)), |it| other(|it| it.session.undo()).filter(|_| it.session.history.can_undo())),
+    action(Menu::Office, "The day's report", Some((PLAIN, Key::R)), |_| Some(Effect::Dialog(Dialog::report(Timestamp::now() - crate::model::WINDOW)))),
+    action(Menu::Office, "Spending limits", None, |it| Some(Effect::Dialog(Dialog::limits(it.office)))),
+    action(Menu::Office, "Help", Some((PLAIN, Key::F1)), |_| Some(Effect::Dialog(Dialog::Help))),
+    action(Menu::Office, "Close the window", Some((ANYWHERE, Key::Q)), |_| Some(Effect::Dialog(Dialog::Close))),
+
+    action(Menu::Agent, "Open its terminal", Some((PLAIN, Key::Enter)), |it| other(|it| it.focus.open(Panel::Agent(AgentTab::Terminal))).filter(|_| it.focus.selected.len() == 1)),
+    action(Menu::Agent, "Pause", Some((PLAIN, Key::P)), |it| on_selected(it, |members| deeds::pause(members, true))),
+    action(Menu::Agent, "Resume", Some((PLAIN, Key::P)), |it| on_selected(it, |members| deeds::pause(members, false))),
+    action(Menu::Agent, "Compact its context", Some((PLAIN, Key::C)), |it| on_selected(it, deeds::compact)),
+    action(Menu::Agent, "Call a meeting", Some((PLAIN, Key::M)), |it| (it.focus.selected.len() > 1).then(|| Effect::Dialog(Dialog::meeting(it.focus.selected.clone())))),
+    action(Menu::Agent, "Hand over its waiting mail", None, |it| on_selected(it, deeds::wake)),
+    action(Menu::Agent, "Restart", None, |it| on_selected(it, |members| deeds::restart(members, it.session.environment()))),
+    action(Menu::Agent, "Dismiss", None, |it| on_selected(it, |members| deeds::dismiss(members, it.session.environment()))),
+
+    action(Menu::Panels, "Team", Some((PLAIN, Key::Num1)), |_| Some(Effect::Toggle(Panel::Team))),
+    action(Menu::Panels, "Mail", Some((PLAIN, Key::Num2)), |_| Some(Effect::Toggle(Panel::Mail(Mailbox::Yours)))),
+    action(Menu::Panels, "Tasks", Some((PLAIN, Key::Num3)), |_| Some(Effect::Toggle(Panel::Tasks))),
+    action(Menu::Panels, "Review", Some((PLAIN, Key::Num4)), |_| Some(Effect::Toggle(Panel::Review(None)))),
+    action(Menu::Panels, "Approvals", Some((PLAIN, Key::Num5)), |_| Some(Effect::Toggle(Panel::Approvals))),
+    action(Menu::Panels, "Board", Some((PLAIN, Key::Num6)), |_| Some(Effect::Toggle(Panel::Board))),
+    action(Menu::Panels, "Spend", Some((PLAIN, Key::Num7)), |_| Some(Effect::Toggle(Panel::Spend))),
+    action(Menu::Panels, "Activity", Some((PLAIN, Key::Num8)), |_| Some(Effect::Toggle(Panel::Activity))),
+    action(Menu::Panels, "Library", Some((PLAIN, Key::Slash)), |_| Some(Effect::Toggle(Panel::Library))),
+    action(Menu::Panels, "Settings", Some((PLAIN, Key::Comma)), |_| Some(Effect::Toggle(Panel::Settings))),
+    action(Menu::Panels, "Grid of terminals", Some((ANYWHERE, Key::G)), |_| Some(Effect::Toggle(Panel::Terminals))),
+    action(Menu::Panels, "Fill the window with the panel", Some((ANYWHERE, Key::F)), |it| other(|it| it.focus.is_full ^= true).filter(|_| it.focus.panel.as_ref().is_some_and(Panel::is_wide))),
+    action(Menu::Panels, "Back to the floor", Some((ANYWHERE, Key::W)), |_| other(|it| it.focus.go_back())),
+
+    action(Menu::View, "Build", Some((PLAIN, Key::B)), |_| Some(Effect::Toggle(Panel::Build))),
+    action(Menu::View, "Next lens", Some((PLAIN, Key::L)), |_| other(|it| it.focus.lens = Lens::after(it.focus.lens))),
+    action(Menu::View, "Select the next agent", Some((PLAIN, Key::Period)), next_agent),
+    action(Menu::View, "Select everyone", Some((CTRL, Key::A)), |_| other(|it| it.focus.selected = it.office.members.iter().map(|it| it.agent.id.clone()).collect())),
+    action(Menu::View, "Follow the selected agent", Some((PLAIN, Key::F)), |it| other(|it| it.view.follow()).filter(|_| !it.focus.selected.is_empty())),
+    action(Menu::View, "Fit the floor", Some((PLAIN, Key::Home)), |_| other(|it| it.view.framing = Framing::Fit)),
+    action(Menu::View, "Zoom in", Some((PLAIN, Key::Equals)), |_| other(|it| it.view.zoom_by(1, it.view.area.center()))),
+    action(Menu::View, "Zoom out", Some((PLAIN, Key::Minus)), |_| other(|it| it.view.zoom_by(-1, it.view.area.center()))),
+];
+
+fn other(run: impl FnOnce(&mut Shared) + 'static) -> Option<Effect> {
+    Some(Effect::Other(Box::new(run)))
+}
+
+fn on_selected(shared: &Shared, meaning: impl FnOnce(&[&Member]) -> Meaning) -> Option<Effect> {
+    Some(shared.selected())
+        .filter(|members| !members.is_empty())
+        .and_then(|members| meaning(&members).ok())
+        .map(Effect::Deed)
+}
+
+/// A decision first, then a dialog in a terminal, then finished work, then mail.
+pub fn longest_waiting(shared: &Shared) -> Option<Effect> {
+    let office = shared.office;
+    let in_terminal = office.members.iter().filter(|it| it.status == Status::NeedsYou);
+    let in_terminal =
+        in_terminal.filter(|it| office.approvals.iter().all(|approval| approval.agent.as_ref() != Some(&it.agent.id)));
+    let panel = match (in_terminal.min_by_key(|it| it.since), office.approvals.first()) {
+        (Some(member), first) if first.is_none_or(|first| member.since < first.asked_at) => {
+            let id = member.agent.id.clone();
+            return other(move |it| it.focus.talk_to(&id));
+        }
+        (_, Some(_)) => Panel::Approvals,
+        _ if let Some((card, _)) = office.reviews().find(|(_, work)| work.stage.needs_human()) => {
+            Panel::Review(Some(card.id))
+        }
+        _ => (office.human_unread > 0).then_some(Panel::Mail(Mailbox::Yours))?,
+    };
+    other(|it| it.focus.open(panel))
+}
+
+pub fn land_all(shared: &Shared) -> Option<Effect> {
+    let tasks: Vec<_> = shared.office.landable().into_iter().map(|id| (id, None)).collect();
+    (!tasks.is_empty()).then_some(Effect::Tell(Command::Land(tasks)))
+}
+
+fn next_agent(shared: &Shared) -> Option<Effect> {
+    let members = &shared.office.members;
+    let next =
+        members.iter().position(|it| Some(&it.agent.id) == shared.focus.selected.last()).map_or(0, |index| index + 1);
+    let id = members.get(next).or(members.first())?.agent.id.clone();
+    other(|it| it.focus.selected = vec![id])
+}
+
+impl Effect {
+    pub fn apply(self, shared: &mut Shared) {
+        match self {
+            Self::Deed(deed) => shared.session.perform(deed),
+            Self::Tell(command) => shared.session.tell(command),
+            Self::Toggle(panel) if shared.focus.panel.as_ref().is_some_and(|open| open.is_like(&panel)) => {
+                shared.focus.go_back();
+                shared.focus.has_chosen_panel = panel == Panel::Team;
+            }
+            Self::Toggle(panel) => shared.focus.open(panel),
+            Self::Dialog(dialog) => shared.focus.dialog = Some(dialog),
+            Self::Other(run) => run(shared),
+        }
+    }
+}
+
+/// Whether keys are meant for a terminal, a text box or a dialog.
+pub fn is_typing(ui: &Ui, shared: &Shared) -> bool {
+    shared.focus.dialog.is_some() || ui.memory(|memory| memory.focused().is_some())
+}
+
+pub fn obey_keys(ui: &Ui, shared: &mut Shared) {
+    let (is_typing, pressed) = (is_typing(ui, shared), ui.input(|input| input.events.clone()));
+    for event in pressed {
+        let Event::Key { key, modifiers, pressed: true, .. } = event else { continue };
+        // A plus sign is a shifted equals sign on many keyboards.
+        let (key, modifiers) = if key == Key::Plus { (Key::Equals, PLAIN) } else { (key, modifiers) };
+        let is_meant = |it: &KeyboardShortcut| {
+            it.logical_key == key && modifiers.matches_exact(it.modifiers) && (!is_typing || it.modifiers == ANYWHERE)
+        };
+        let mut meant = ACTIONS.iter().filter(|action| action.shortcut.as_ref().is_some_and(is_meant));
+        if let Some(effect) = meant.find_map(|action| (action.effect)(shared)) {
+            effect.apply(shared);
+            // Or the key would also be typed into what it has just opened.
+            ui.input_mut(|input| input.events.retain(|it| *it != event && !matches!(it, Event::Text(_))));
+        }
+    }
+}
+
+/// The drags that have no fixed label, by the submenu that lists them.
+pub fn moves(shared: &Shared) -> Vec<(&'static str, String, Deed)> {
+    let (office, members) = (shared.office, shared.selected());
+    let roles = office
+        .roles
+        .iter()
+        .filter(|_| !members.is_empty())
+        .map(|role| ("Role", role.to_string(), deeds::role(office, &members, role)));
+    let mut moves: Vec<_> = roles.collect();
+    if let [member] = members[..] {
+        let open = office.tasks.iter().filter(|card| card.status.is_with_assignee()).take(200);
+        moves.extend(open.map(|card| {
+            ("Give a task", format!("{} {}", card.id, card.title), deeds::assign(office, card.id, Some(&member.agent)))
+        }));
+        moves.extend(office.plan.seats.iter().map(|seat| {
+            let room = office.plan.room_at(seat.tile).map_or("", |room| &room.name);
+            let sitter = office.sitter(&seat.id).map(|it| format!(", swapping with {}", it.name)).unwrap_or_default();
+            ("Seat", format!("{} in {room}{sitter}", seat.id), deeds::seat(office, member, &seat.id))
+        }));
+    }
+    moves.into_iter().filter_map(|(group, label, deed)| Some((group, label, deed.ok()?))).collect()
+}
+
+pub fn menu(ui: &mut Ui, shared: &mut Shared, menu: Menu) {
+    for action in ACTIONS.iter().filter(|action| action.menu == menu) {
+        let (effect, keys) =
+            ((action.effect)(shared), action.shortcut.map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default());
+        // An agent's menu is long enough without what does not apply.
+        if (effect.is_some() || menu != Menu::Agent)
+            && ui.add_enabled(effect.is_some(), Button::new(action.label).shortcut_text(keys)).clicked()
+        {
+            effect.into_iter().for_each(|effect| effect.apply(shared));
+        }
+    }
+    if menu != Menu::Agent {
+        return;
+    }
+    if shared.focus.selected.is_empty() {
+        ui.weak("Select an agent first");
+    }
+    for group in moves(shared).chunk_by(|one, other| one.0 == other.0) {
+        ui.menu_button(group[0].0, |ui| {
+            ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+                for (_, label, deed) in group {
+                    if ui.button(crate::model::text::line(label, 60)).on_hover_text(&deed.caption).clicked() {
+                        shared.session.perform(deed.clone());
+                    }
+                }
+            });
+        });
+    }
+}

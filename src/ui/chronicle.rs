@@ -1,0 +1,87 @@
+//! A list of past events: fetched from the log once, and then kept up by the live ones.
+
+use super::session::Session;
+use crate::model::{Answer, Command, Entry, Event, Office, Ticket, Topic};
+
+const FIRST_LIMIT: usize = 1000;
+const MOST: usize = 200_000;
+
+pub struct Chronicle {
+    topic: Topic,
+    /// Oldest first.
+    pub entries: Vec<Entry>,
+    /// Goes up whenever they change.
+    pub version: u64,
+    limit: usize,
+    pending: Option<Ticket>,
+}
+
+impl Chronicle {
+    pub fn is_loading(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    pub fn has_older(&self) -> bool {
+        self.entries.len() >= self.limit && self.limit < MOST
+    }
+
+    /// `office` is the state before the event.
+    pub(super) fn note(&mut self, event: &Event, office: &Office) {
+        if let Some(entry) = self.topic.entry(event, office) {
+            self.entries.push(entry);
+            self.version += 1;
+        }
+        if self.entries.len() > 2 * self.limit {
+            self.entries.drain(..self.limit);
+        }
+    }
+}
+
+impl Session {
+    /// Begins to keep one if none is kept. Of those about an agent, only the last is.
+    pub fn chronicle(&mut self, topic: &Topic) -> &Chronicle {
+        let index = self.chronicles.iter().position(|it| it.topic == *topic).unwrap_or_else(|| {
+            self.chronicles.retain(|it| std::mem::discriminant(&it.topic) != std::mem::discriminant(topic));
+            let pending = self.ask(Command::History { topic: topic.clone(), limit: FIRST_LIMIT });
+            self.chronicles.push(Chronicle {
+                topic: topic.clone(),
+                entries: Vec::new(),
+                version: 0,
+                limit: FIRST_LIMIT,
+                pending,
+            });
+            self.chronicles.len() - 1
+        });
+        &self.chronicles[index]
+    }
+
+    pub fn fetch_older(&mut self, topic: &Topic) {
+        let limit = (self.chronicle(topic).limit * 10).min(MOST);
+        let pending = self.ask(Command::History { topic: topic.clone(), limit });
+        self.chronicles
+            .iter_mut()
+            .filter(|it| it.topic == *topic)
+            .for_each(|it| (it.limit, it.pending) = (limit, pending));
+    }
+
+    pub(super) fn follow_chronicles(&mut self) {
+        let mut chronicles = std::mem::take(&mut self.chronicles);
+        for chronicle in &mut chronicles {
+            match self.outcome(&mut chronicle.pending) {
+                Some(Ok(Answer::History(mut past))) => {
+                    // What happened while the log was read has come live.
+                    let newest = past.last().map(|entry| entry.at);
+                    let same_moment: Vec<_> =
+                        past.iter().rev().take_while(|it| Some(it.at) == newest).cloned().collect();
+                    past.extend(
+                        chronicle.entries.drain(..).filter(|it| Some(it.at) >= newest && !same_moment.contains(it)),
+                    );
+                    (chronicle.entries, chronicle.version) = (past, chronicle.version + 1);
+                }
+                Some(Err(problem)) => self.error = Some(problem),
+                _ => {}
+            }
+        }
+        self.chronicles = chronicles;
+    }
+}
