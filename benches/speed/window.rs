@@ -53,7 +53,10 @@ pub fn frames() {
             let (mut rates, mut times): (Vec<_>, Vec<_>) = all.skip(settling).take(seconds).unzip();
             [&mut rates, &mut times].map(|values| *values.select_nth_unstable_by(seconds / 2, f64::total_cmp).1)
         };
-        desktop.open_side_panel();
+        if agents > 15 {
+            // A large office opens without it.
+            desktop.xdotool(&["key", "8"]);
+        }
         let [fps, simulation] = median(3, SECONDS);
         let (mut system, pid) = (System::new().unwrap(), Pid::from_u32(window.0.id()));
         system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);

@@ -1,1 +1,280 @@
+//! The panels, driven through their accessibility tree. The test stands behind the link.
 
+use std::sync::Arc;
+
+use bevy::prelude::{Assets, FromWorld, Image, World};
+use bevy_egui::egui::{self, Key, Modifiers, accesskit::Role};
+use crossbeam_channel::{Receiver, Sender};
+use egui_kittest::{Harness, kittest::Queryable};
+use serde_json::{Value, json};
+
+use super::{
+    Host,
+    floor::Scene,
+    fonts,
+    prefs::Prefs,
+    session::Session,
+    shell::{Focus, Shared, Shell},
+    theme,
+    widgets::Pictures,
+};
+use crate::{
+    model::{
+        Answer, Change, Command, Decision, Entry, Event, Limits, Link, Office, Request, Setting, Ticket, Timestamp,
+        Update,
+    },
+    sim::{art::Art, camera::View},
+};
+
+struct Parts {
+    shell: Shell,
+    office: Office,
+    session: Session,
+    focus: Focus,
+    prefs: Prefs,
+    view: View,
+    art: Art,
+    has_fonts: bool,
+}
+
+struct Window {
+    ui: Harness<'static, Parts>,
+    requests: Receiver<Request>,
+    updates: Sender<Update>,
+}
+
+fn draw(ui: &mut egui::Ui, Parts { shell, office, session, focus, prefs, view, art, has_fonts }: &mut Parts) {
+    if !std::mem::replace(has_fonts, true) {
+        fonts::install(ui.ctx());
+        return theme::install(ui.ctx());
+    }
+    session.take_in(office, drop);
+    let (hand, steering) = (&mut Default::default(), &mut Default::default());
+    let scene = Scene { people: vec![], extras: vec![], flights: vec![], cards: vec![], hand, steering };
+    let pictures = Pictures { art, atlas: Default::default() };
+    shell.show(ui, &mut Shared { office, session, focus, prefs, view, pictures }, scene);
+}
+
+impl Window {
+    fn bare(has_cli: bool, limits: Limits) -> Self {
+        let ((link, requests, updates), mut world) = (Link::pair(), World::new());
+        world.init_resource::<Assets<Image>>();
+        let host = Host {
+            reconnect: Arc::new(|_| Err("Nothing answers.".to_owned())),
+            start_demo: Box::new(|| Ok(())),
+            environment: Default::default(),
+            has_cli,
+            prefs_file: Default::default(),
+            until: None,
+            stats: false,
+        };
+        let (shell, office, focus, prefs, view) = Default::default();
+        let (session, art) = (Session::new(link, host), Art::from_world(&mut world));
+        let parts = Parts { shell, office, session, focus, prefs, view, art, has_fonts: false };
+        let ui = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(draw, parts);
+        let mut window = Self { ui, requests, updates };
+        let roles = ["builder", "manager", "reviewer"].map(|role| role.parse().unwrap()).into();
+        let office = Office { phase: crate::model::Phase::Open { pid: 1 }, roles, limits, ..Office::default() };
+        window.happen(Change::Snapshot { office: Box::new(office) });
+        window
+    }
+
+    /// With Max, the manager, and Ada.
+    fn new() -> Self {
+        let mut window = Self::bare(true, Limits { confirmed: true, ..Limits::default() });
+        for (id, name, role) in [("max", "Max", "manager"), ("ada", "Ada", "builder")] {
+            window.event(json!({"kind": "hired", "agent": {"id": id, "name": name, "role": role, "cwd": "/"}}));
+        }
+        window
+    }
+
+    fn happen(&mut self, change: Change) {
+        self.updates.send(Update::Event(Event { at: Timestamp::now(), change })).unwrap();
+        self.ui.run_steps(4);
+    }
+
+    fn event(&mut self, change: Value) {
+        self.happen(serde_json::from_value(change).unwrap());
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.ui.key_press_modifiers(modifiers, key);
+        self.ui.run_steps(4);
+    }
+
+    #[track_caller]
+    fn click(&mut self, label: &str) {
+        self.ui.get_by_label(label).click();
+        self.ui.run_steps(4);
+    }
+
+    fn write(&mut self, text: &str) {
+        self.ui.event(egui::Event::Text(text.to_owned()));
+        self.ui.run_steps(2);
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.ui.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// The next command whose name is `kind`, as JSON.
+    #[track_caller]
+    fn sent(&self, kind: &str) -> (Ticket, Value) {
+        let of_kind = |Request { ticket, command }| {
+            let command = json!(command);
+            Some((ticket, command.get(kind).or((command == kind).then_some(&command))?.clone()))
+        };
+        self.requests.try_iter().find_map(of_kind).expect("no such command was sent")
+    }
+
+    #[track_caller]
+    fn answer(&mut self, kind: &str, result: Result<Answer, String>) -> Value {
+        let (ticket, command) = self.sent(kind);
+        self.updates.send(Update::Reply { ticket, result }).unwrap();
+        self.ui.run_steps(4);
+        command
+    }
+}
+
+#[test]
+fn a_job_that_the_office_refuses_stays_in_its_box() {
+    let mut window = Window::new();
+    window.press(Modifiers::NONE, Key::J);
+    window.write("Paint the fence");
+    window.press(Modifiers::NONE, Key::Enter);
+    let first = window.answer("send", Err("the disk is full".to_owned()));
+    assert_eq!((&first["to"], &first["body"]), (&json!(["max"]), &json!("Paint the fence")));
+    assert!(window.shows("Not sent: the disk is full"));
+    window.click("Send");
+    assert_eq!(window.sent("send").1, first);
+}
+
+#[test]
+fn an_approval_is_answered_from_its_card_and_always_shows_its_scope_first() {
+    let mut window = Window::new();
+    let always = json!([{"prefix": ["npm", "publish"], "path": "/app", "rule": null}]);
+    let approval = json!({"id": "a1", "agent": "ada", "kind": "call", "call": 1, "always": always,
+        "summary": "npm publish", "reason": "It is public", "asked_at": Timestamp::now(), "parked": false});
+    window.event(json!({"kind": "asked", "approval": approval}));
+    assert!(window.shows("Ada needs your decision"));
+    window.click("Always…");
+    assert!(window.shows("`npm publish …` under /app") && window.requests.is_empty());
+    window.click("Save and allow");
+    assert_eq!(window.sent("decide").1["decision"], json!(Decision::Always));
+}
+
+#[test]
+fn the_kanban_shows_dependencies_and_an_assignment_is_undone_and_redone() {
+    let mut window = Window::new();
+    for (id, title, after) in [("t1", "Dig", json!([])), ("t2", "Plant", json!(["t1"]))] {
+        let task = json!({"id": id, "title": title, "status": "todo", "priority": 3, "depends_on": after, "blocked_by": after});
+        window.event(json!({"kind": "task_changed", "task": task}));
+    }
+    window.press(Modifiers::NONE, Key::Num3);
+    window.click("t2 Plant");
+    assert!(window.shows("After t1 [todo; unassigned"));
+    window.click("Assign to…");
+    window.click("Ada, builder");
+    assert_eq!(window.answer("task", Ok(Answer::Done))["assignee"], "ada");
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.answer("task", Ok(Answer::Done))["assignee"], "nobody");
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(window.sent("task").1["assignee"], "ada");
+}
+
+#[test]
+fn a_thread_opens_from_the_list_and_takes_a_reply() {
+    let mut window = Window::new();
+    let (id, ada) = ("myek95kz9ti".parse().unwrap(), "ada".parse().unwrap());
+    let (subject, body) = ("Which colour?".to_owned(), "Red or green".to_owned());
+    let message =
+        crate::model::Message::new(id, ada, crate::model::Party::Human, crate::model::Act::Query, subject, body);
+    let letters = || {
+        Ok(Answer::Letters(vec![crate::model::Letter {
+            message: message.clone(),
+            state: crate::model::MailState::Delivered,
+        }]))
+    };
+    window.press(Modifiers::NONE, Key::Num2);
+    window.answer("inbox", letters());
+    window.click("Which colour?");
+    window.answer("letters", letters());
+    assert!(window.shows("Red or green"));
+    assert_eq!(window.sent("mark_read").1, json!([id]));
+    window.ui.get_by_role(Role::MultilineTextInput).focus();
+    window.write("Green");
+    window.click("Send");
+    let reply = window.sent("send").1;
+    assert_eq!((&reply["in_reply_to"], &reply["body"]), (&json!(id), &json!("Green")));
+}
+
+#[test]
+fn of_a_hundred_thousand_rows_only_those_in_view_are_laid_out() {
+    let mut window = Window::new();
+    window.press(Modifiers::NONE, Key::Num8);
+    let entry = |n| Entry { at: Timestamp::UNIX_EPOCH, text: format!("row {n}"), mail: None };
+    window.answer("history", Ok(Answer::History((0..100_000).map(entry).collect())));
+    assert!(window.shows("row 99999"));
+    assert!((10..60).contains(&window.ui.query_all_by_label_contains("row ").count()));
+}
+
+#[test]
+fn keys_go_to_the_terminal_and_only_shortcuts_with_ctrl_shift_leave_it() {
+    let mut window = Window::new();
+    window.click("Ada");
+    assert_eq!(window.sent("watch").1["agent"], "ada");
+    [Key::H, Key::P, Key::Minus, Key::ArrowLeft].into_iter().for_each(|key| window.press(Modifiers::NONE, key));
+    let Parts { focus, view, .. } = window.ui.state();
+    assert!(focus.dialog.is_none() && view.framing == Default::default());
+    assert!(!window.requests.try_iter().any(|it| matches!(it.command, Command::Pause { .. })));
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::P);
+    window.write("role reviewer");
+    window.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(window.sent("place").1, json!([{"agent": "ada", "seat": null, "role": "reviewer"}]));
+}
+
+#[test]
+fn the_board_is_markdown_and_a_setting_that_is_refused_says_why() {
+    let mut window = Window::new();
+    window.press(Modifiers::NONE, Key::Num6);
+    window.answer("document", Ok(Answer::Text("# The **plan**".to_owned())));
+    assert!(window.shows("plan") && !window.shows("**"));
+    window.press(Modifiers::NONE, Key::Comma);
+    let setting = Setting { key: "notify".to_owned(), value: true.into(), help: String::new() };
+    window.answer("settings", Ok(Answer::Settings(vec![setting])));
+    window.click("notify");
+    assert_eq!(window.answer("configure", Err("mend line 3 first".to_owned()))["value"], "false");
+    assert!(window.shows("mend line 3 first"));
+}
+
+#[test]
+fn a_first_run_hires_a_team_in_two_clicks_or_offers_the_demo() {
+    let mut window = Window::bare(true, Limits::default());
+    window.click("Pair");
+    window.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(window.answer("set_limits", Ok(Answer::Done))["confirmed"], true);
+    assert_eq!([0; 2].map(|_| window.sent("hire").1["hire"]["recruit"]["role"].clone()), ["builder", "reviewer"]);
+
+    let mut window = Window::bare(false, Limits::default());
+    assert!(window.shows("npm install -g @anthropic-ai/claude-code"));
+    window.click("Play the demo");
+    assert_eq!(window.sent("stop").1["now"], true);
+}
+
+#[test]
+fn a_lost_office_is_told_with_its_remedy() {
+    let Window { mut ui, updates, .. } = Window::new();
+    drop(updates);
+    while ui.query_by_label("Open it again").is_none() {
+        ui.step();
+    }
+    assert!(ui.query_by_label("Nothing answers.").is_some());
+}
+
+#[test]
+fn no_two_actions_that_can_both_apply_share_a_shortcut() {
+    let mut seen = std::collections::HashMap::new();
+    for action in super::actions::ACTIONS.iter().filter(|action| action.label != "Resume") {
+        assert_eq!(action.shortcut.and_then(|keys| seen.insert(keys, action.label)), None, "{}", action.label);
+    }
+}

@@ -1,7 +1,12 @@
 //! The real window under Xvfb, driven with xdotool and judged by its pixels.
 
+use std::fs;
+
+use serde_json::{Value, json};
+
 use crate::support::{
-    desktop::{Desktop, Killed},
+    assert_has,
+    desktop::{Desktop, Killed, Point},
     is_alive,
     picture::{Sprite, icon, sprite},
     poll, until,
@@ -57,7 +62,7 @@ fn agents_outlive_the_window_and_its_terminals_come_back() {
     until("they are confirmed", || {
         !desktop.is_dimmed() && office.ok(&["log"]).contains("a ceiling of $50.00, unattended off")
     });
-    desktop.click(["1000", "685"]);
+    desktop.click((1000, 685));
     desktop.enter("Paint the fence");
     until("the job reaches the manager", || {
         office.unread("boss").first().is_some_and(|mail| mail["body"] == "Paint the fence")
@@ -74,4 +79,62 @@ fn agents_outlive_the_window_and_its_terminals_come_back() {
     desktop.xdotool(&["key", "Return"]);
     until("the window closes", || window.0.try_wait().unwrap().is_some_and(|status| status.success()));
     assert!(is_alive(pid) && office.agent("boss")["pid"] == pid);
+}
+
+/// Whoever sits on the tile, in a small office beside the narrow panel.
+fn chair(column: usize, row: usize) -> Point {
+    (32 * column - 8, 32 * row + 56)
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn drags_reseat_swap_change_a_role_and_assign_and_a_click_approves() {
+    let desktop = Desktop::new();
+    let office = &desktop.office;
+    office.ok(&["start", "--no-manager"]);
+    office.ok(&["budget", "--daily", "5"]);
+    // So that nobody is on the way when the pointer comes for it.
+    fs::write(office.hive.with_extension("local").join("window.json"), r#"{"reduced_motion": true}"#).unwrap();
+    let (ada, _bo) = (office.hire_puppet("Ada", "builder"), office.hire_puppet("Bo", "builder"));
+    let stored = |file: &str| serde_json::from_slice::<Value>(&fs::read(office.hive.join(file)).unwrap()).unwrap();
+    let expect = |wanted: [&str; 2]| {
+        let place = |agent: &Value| format!("{} {}", agent["role"].as_str().unwrap(), agent["seat"].as_str().unwrap());
+        until(&format!("Ada and Bo are {wanted:?}"), || {
+            [0, 1].map(|n| place(&stored("registry.json")["agents"][n])) == wanted
+        });
+    };
+    let (first, second, reviewers) = (chair(5, 12), chair(8, 12), chair(13, 12));
+    let _window = desktop.open(&[]);
+
+    desktop.drag(first, second);
+    expect(["builder desk-2", "builder desk-1"]);
+    desktop.drag(first, reviewers);
+    expect(["builder desk-2", "reviewer desk-3"]);
+    assert_has(fs::read_to_string(office.dir("bo").join("identity.md")).unwrap(), "Role: reviewer");
+    desktop.drag(second, first);
+    expect(["builder desk-1", "reviewer desk-3"]);
+    for wanted in [["builder desk-2", "reviewer desk-3"], ["builder desk-2", "builder desk-1"]] {
+        desktop.xdotool(&["sleep", "0.5", "key", "ctrl+z"]);
+        expect(wanted);
+    }
+
+    office.ok(&["task", "add", "Dig"]);
+    desktop.xdotool(&["key", "3", "sleep", "1"]);
+    desktop.drag((740, 140), second);
+    until("the task is Ada's", || stored("tasks.json")["tasks"][0]["assignee"] == "ada");
+
+    desktop.xdotool(&["key", "5"]);
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "npm publish"}});
+    let reply = std::thread::scope(|scope| {
+        let hook = scope.spawn(|| ada.hook("PreToolUse", call));
+        office.await_approval("call");
+        until("it is answered", || {
+            desktop.click((740, 190));
+            hook.is_finished()
+        });
+        hook.join().unwrap()
+    });
+    assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "allow");
+    assert_has(fs::read_to_string(office.hive.join("log.jsonl")).unwrap(), r#""decision":"allowed""#);
+    until("it is committed", || office.git(&["log"]).contains("Bo is now reviewer at seat desk-3"));
 }

@@ -11,8 +11,10 @@ use super::{
     stdout_of, until,
 };
 
-/// In the roster.
-const FIRST_AGENT: [&str; 2] = ["1080", "115"];
+pub const HONEY: [u8; 3] = [0xf5, 0xb9, 0x42];
+
+/// On the screen.
+pub type Point = (usize, usize);
 
 pub struct Killed(pub Child);
 
@@ -70,8 +72,6 @@ impl Desktop {
         self.office.env.push(("TZ", format!("HERE{behind}").into()));
     }
 
-    pub fn open_side_panel(&self) {}
-
     /// Returns once the floor is drawn.
     pub fn open(&self, args: &[&str]) -> Killed {
         let window = Killed(self.office.command(args).stdout(Stdio::null()).spawn().unwrap());
@@ -89,13 +89,22 @@ impl Desktop {
         self.xdotool(&["key", "Return"]);
     }
 
-    pub fn click(&self, [x, y]: [&str; 2]) {
-        self.xdotool(&["mousemove", x, y, "sleep", "0.3", "click", "1"]);
+    pub fn click(&self, (x, y): Point) {
+        self.xdotool(&["mousemove", &x.to_string(), &y.to_string(), "sleep", "0.3", "click", "1"]);
+    }
+
+    /// Lets go only once the window has lit the target, however slowly it draws.
+    pub fn drag(&self, from: Point, to: Point) {
+        let [from, to, aside] = [from, to, (to.0 - 3, to.1)].map(|(x, y)| [x.to_string(), y.to_string()]);
+        self.xdotool(&["mousemove", &from[0], &from[1], "sleep", "0.5", "mousedown", "1", "sleep", "0.5"]);
+        self.xdotool(&["mousemove", &aside[0], &aside[1], "sleep", "0.3", "mousemove", &to[0], &to[1]]);
+        until("the target is lit", || self.look().has_line(HONEY, 80));
+        self.xdotool(&["mouseup", "1"]);
     }
 
     /// Opens the first agent's terminal, and returns once the panel has set its size.
     pub fn open_terminal(&self) {
-        self.click(FIRST_AGENT);
+        self.xdotool(&["key", "period", "sleep", "0.3", "key", "Return"]);
         until("the terminal is shown", || self.look().at(700, 600) == [0x1b, 0x13, 0x1a]);
     }
 

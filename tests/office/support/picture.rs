@@ -27,6 +27,12 @@ impl Picture {
         *self.0[(y * SIZE.0 + x) * 3..].first_chunk().unwrap()
     }
 
+    /// Whether a level line of that colour, of this length or more, lies on the floor's part of the screen.
+    pub fn has_line(&self, colour: [u8; 3], length: usize) -> bool {
+        let rows = self.0.as_chunks::<3>().0.chunks(SIZE.0).skip(48);
+        rows.flat_map(|row| row[..660].chunk_by(PartialEq::eq)).any(|run| run[0] == colour && run.len() >= length)
+    }
+
     /// Where on the floor every pixel of the sprite shows.
     pub fn find(&self, sprite: &Sprite) -> Option<(usize, usize)> {
         let shows = |&(left, top): &(usize, usize)| {
