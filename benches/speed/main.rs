@@ -2,6 +2,8 @@
 
 mod hooks;
 mod mail;
+#[cfg(feature = "gui")]
+mod replay;
 mod scale;
 #[path = "../../tests/office/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -29,6 +31,8 @@ fn main() {
         ("worktrees", work::large_repository),
         #[cfg(feature = "gui")]
         ("window", window::frames),
+        #[cfg(feature = "gui")]
+        ("replay", replay::day),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     for (_, run) in groups.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name)) {

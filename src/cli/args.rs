@@ -6,7 +6,7 @@ use clap::{Args, Parser};
 
 use super::{
     money::{Bound, Grouping},
-    picture::Dimensions,
+    replay::{When, duration},
 };
 use crate::model::{Act, ApprovalId, MessageId, Priority, Provider, Role, SeatId, TaskId, Tile};
 
@@ -247,6 +247,14 @@ pub enum Subcommand {
         #[arg(long)]
         force: bool,
     },
+    /// Open the window on the log alone, read-only; the hive may be stopped, or a copy
+    Replay {
+        /// The moment to open at, such as 03:00 [default: the start of its last 24 hours]
+        #[arg(long, value_name = "TIME")]
+        at: Option<When>,
+    },
+    /// Make a film of the log, with no display
+    Timelapse(Timelapse),
     /// Put the office's Tiled maps in the hive, for you to redraw
     Map,
     /// Copy a Munder Difflin hive into a new hive for this project
@@ -283,6 +291,52 @@ pub struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+/// Width and height in pixels.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only pictures have a size"))]
+pub struct Dimensions(pub u32, pub u32);
+
+impl std::str::FromStr for Dimensions {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let side = |side: &str| side.trim().parse().ok().filter(|side| (64..=8192).contains(side));
+        let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+        sides.map(|(width, height)| Self(width, height)).ok_or("write it as 1280x720, with each side from 64 to 8192")
+    }
+}
+
+#[derive(Args)]
+pub struct Timelapse {
+    /// A .gif; or with ffmpeg installed, an .mp4 or a .webm
+    pub out: PathBuf,
+    /// Such as 22:00, or 2027-01-04 22:00
+    #[arg(long, value_name = "TIME")]
+    pub from: Option<When>,
+    /// [default: the log's last event]
+    #[arg(long, value_name = "TIME")]
+    pub to: Option<When>,
+    /// How much of the log, counted back from the end, such as 90m or 8h [default: 24h]
+    #[arg(long, conflicts_with = "from", value_name = "SPAN", value_parser = duration)]
+    pub last: Option<jiff::SignedDuration>,
+    /// Of the film
+    #[arg(long, default_value_t = 30.0, value_name = "SECONDS")]
+    pub length: f64,
+    #[arg(long, default_value = "1280x720", value_name = "WxH")]
+    pub size: Dimensions,
+    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=120))]
+    pub fps: u16,
+    /// Keep the camera close on this agent
+    #[arg(long, value_name = "NAME")]
+    pub follow: Option<String>,
+    /// Let captions show task titles and commands
+    #[arg(long)]
+    pub details: bool,
+    /// Write over a file of that name
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]

@@ -9,7 +9,6 @@ use super::{
     Place,
     args::Format,
     connection::Connection,
-    lifecycle,
     output::{print_json, say},
 };
 use crate::{
@@ -128,7 +127,7 @@ fn check_window() -> (Level, String) {
             .iter()
             .any(|it| Path::new(it).join("vulkan/icd.d").read_dir().is_ok_and(|mut drivers| drivers.next().is_some()))
     };
-    match lifecycle::why_no_window() {
+    match super::window::why_no_window() {
         Some(reason) => (Level::Warning, format!("{reason}; every subcommand works without one")),
         None if cfg!(target_os = "linux") && !has_driver() => {
             (Level::Warning, "no Vulkan driver was found; on Debian, install mesa-vulkan-drivers".into())

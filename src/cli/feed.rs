@@ -10,14 +10,15 @@ use super::{
 };
 use crate::{
     hive::history,
-    model::{Change, Event, Office, Update},
+    model::{Change, Event, Office, Timestamp, Update},
 };
 
 pub fn log(place: &Place, follow: bool, limit: usize, format: Format) -> Result<()> {
     // Connected before the files are read, so that nothing falls between the past and the live feed.
     let connection = if follow { Some(Connection::require(place)?) } else { Connection::open(place)? };
-    let shown =
-        history::latest(&place.layout, limit, |event, office| Some((event.clone(), words(event, office, format)?)))?;
+    let shown = history::latest(&place.layout, limit, Timestamp::MAX, |event, office| {
+        Some((event.clone(), words(event, office, format)?))
+    })?;
     shown.iter().try_for_each(|line| print(line, format))?;
 
     let Some(Connection { link, mut office }) = connection.filter(|_| follow) else { return Ok(()) };

@@ -111,3 +111,14 @@ pub fn build(place: &Place, order: Build) -> Result<()> {
     say!("The floor is changed{}{meaning}.", if meaning.is_empty() { "" } else { "; " });
     Ok(())
 }
+
+pub fn map(place: &Place) -> Result<()> {
+    super::connection::office_of(place)?;
+    crate::hive::map::export(&place.layout)?;
+    crate::hive::map::load(Some(&place.layout.maps())).map_err(anyhow::Error::msg)?;
+    say!(
+        "Open {} in Tiled. A running office takes each save at once.",
+        place.layout.maps().join("office.tmx").display()
+    );
+    Ok(())
+}

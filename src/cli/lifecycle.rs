@@ -136,7 +136,7 @@ pub fn revive(place: &Place) -> Result<Connection> {
 }
 
 /// Any number of these may race: the lock lets one office through, and all connect to it.
-fn ensure_running(place: &Place, start: Start) -> Result<Connection> {
+pub fn ensure_running(place: &Place, start: Start) -> Result<Connection> {
     let deadline = Instant::now() + START_PATIENCE;
     while Instant::now() < deadline {
         match await_holder(&place.layout)? {
@@ -198,61 +198,4 @@ pub fn import(place: &Place, source: &Path) -> Result<()> {
         place.layout.root().display()
     );
     Ok(())
-}
-
-/// Why no window can be opened, if none can.
-pub fn why_no_window() -> Option<&'static str> {
-    if !cfg!(feature = "gui") {
-        Some("this build has no window")
-    } else if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
-        Some("there is no display (DISPLAY is not set)")
-    } else {
-        None
-    }
-}
-
-pub fn open_window(place: &Place, stats: bool) -> Result<()> {
-    if let Some(reason) = why_no_window() {
-        bail!("{reason}; `hivefloor start` runs the office without a window, and `hivefloor --help` lists the rest");
-    }
-    ensure_running(place, Start::WithManager)?;
-    show_window(place, None, stats)
-}
-
-/// `until` closes the window by itself.
-#[cfg(feature = "gui")]
-pub fn show_window(place: &Place, until: Option<Instant>, stats: bool) -> Result<()> {
-    let link = client::connect(&place.layout)?.context("the office closed before the window opened")?;
-    let claude = hive::Hive::read_settings(&place.layout).unwrap_or_default().claude;
-    let has_cli = which::which(hive::locate::expand_home(claude.as_ref())).is_ok();
-    let (prefs_file, place) = (
-        place.layout.local().join("window.json"),
-        Place { project: place.project.clone(), layout: place.layout.clone() },
-    );
-    let start_demo = || {
-        let demo = std::env::current_exe()
-            .and_then(|exe| process::Command::new(exe).arg("demo").env_remove("HIVEFLOOR_HIVE").spawn());
-        demo.map(drop).map_err(|error| format!("the demo cannot be started: {error}; run `hivefloor demo`"))
-    };
-    let reconnect = move |start: bool| {
-        let running =
-            if start { ensure_running(&place, Start::WithManager).map(Some) } else { Connection::open(&place) };
-        let link = running.and_then(|_| Ok(client::connect(&place.layout)?));
-        link.map_err(|error| format!("{error:#}"))?.ok_or_else(|| "The office is closed.".to_owned())
-    };
-    let host = crate::ui::Host {
-        reconnect: std::sync::Arc::new(reconnect),
-        start_demo: Box::new(start_demo),
-        has_cli,
-        prefs_file,
-        environment: launch::own_environment(),
-        until,
-        stats,
-    };
-    crate::ui::run(link, host).map_err(|problem| anyhow::anyhow!(problem))
-}
-
-#[cfg(not(feature = "gui"))]
-pub fn show_window(_: &Place, _: Option<Instant>, _: bool) -> Result<()> {
-    bail!("this build has no window")
 }

@@ -14,10 +14,13 @@ mod lookups;
 mod mail;
 mod money;
 mod output;
+#[cfg(feature = "gui")]
 mod picture;
+mod replay;
 mod review;
 mod tasks;
 mod team;
+mod window;
 
 use std::{io, path::PathBuf, process::ExitCode};
 
@@ -47,7 +50,7 @@ pub fn main() -> ExitCode {
 
 fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
     let place = || Place::find(hive.as_deref());
-    let Some(command) = command else { return lifecycle::open_window(&place()?, stats) };
+    let Some(command) = command else { return window::open(&place()?, stats) };
     match command {
         Subcommand::Demo(args) => demo::run(hive.as_deref(), &args, stats),
         Subcommand::Start { no_manager } => lifecycle::start(&place()?, !no_manager),
@@ -92,8 +95,16 @@ fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
         Subcommand::Checkpoint { name, message } => review::checkpoint(&place()?, &name, message),
         Subcommand::Board => tasks::board(&place()?),
         Subcommand::Log { follow, limit, format } => feed::log(&place()?, follow, limit, format),
+        Subcommand::Replay { at } => replay::open(&place()?, at, stats),
+        #[cfg(feature = "gui")]
         Subcommand::Screenshot { out, size, time, force } => picture::screenshot(&place()?, &out, size, time, force),
-        Subcommand::Map => picture::map(&place()?),
+        #[cfg(feature = "gui")]
+        Subcommand::Timelapse(args) => picture::timelapse(&place()?, args),
+        #[cfg(not(feature = "gui"))]
+        Subcommand::Screenshot { .. } | Subcommand::Timelapse(_) => {
+            Err(anyhow!("this build has no graphics; build it with the `gui` feature"))
+        }
+        Subcommand::Map => floor::map(&place()?),
         Subcommand::Import { dir } => lifecycle::import(&place()?, &dir),
         Subcommand::Check { cwd } => check::run(&place()?, cwd.as_deref()),
         Subcommand::Doctor(format) => doctor::run(&place()?, format),

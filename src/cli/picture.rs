@@ -1,32 +1,27 @@
-//! `screenshot` and `map`.
+//! `screenshot` and `timelapse`.
 
-use std::path::Path;
+use std::{
+    ops::ControlFlow,
+    path::Path,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::{
     Place,
-    connection::{self, Connection},
-    output::say,
+    args::{Dimensions, Timelapse},
+    connection::Connection,
+    output::{clock, say},
+    replay,
 };
 use crate::{
-    hive::{log, map},
-    model::{Change, Office},
+    hive::{archive, log},
+    model::{Change, Office, WINDOW},
+    ui::film::{self, Order},
 };
-
-/// Width and height in pixels.
-#[derive(Clone, Copy)]
-pub struct Dimensions(u32, u32);
-
-impl std::str::FromStr for Dimensions {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let side = |side: &str| side.trim().parse().ok().filter(|side| (64..=8192).contains(side));
-        let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-        sides.map(|(width, height)| Self(width, height)).ok_or("write it as 1280x720, with each side from 64 to 8192")
-    }
-}
 
 pub fn screenshot(
     place: &Place,
@@ -39,19 +34,12 @@ pub fn screenshot(
         out.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")),
         "the picture is a PNG, so its name must end in .png"
     );
-    ensure!(force || !out.exists(), "{} exists; choose another name, or add --force", out.display());
-    let folder = std::path::absolute(out)?.with_file_name("");
-    let mut file = tempfile::Builder::new()
-        .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
-        .tempfile_in(&folder)
-        .with_context(|| format!("nothing can be written in {}", folder.display()))?;
     let (office, at) = match Connection::open(place)? {
         Some(connection) => (connection.office, crate::hive::now()),
         None => before_closing(place)?,
     };
     let time = time.unwrap_or_else(|| jiff::tz::TimeZone::system().to_datetime(at).time());
-    draw(office, size, time, file.as_file_mut())?;
-    file.persist(out).with_context(|| out.display().to_string())?;
+    crate::ui::screenshot(office, (size.0, size.1).into(), time, (out, force)).map_err(anyhow::Error::msg)?;
     say!("Wrote {}", out.display());
     Ok(())
 }
@@ -67,33 +55,47 @@ fn before_closing(place: &Place) -> Result<(Office, crate::model::Timestamp)> {
     Ok((office, events.last().context("the office has never been open; run `hivefloor start`")?.at))
 }
 
-#[cfg(feature = "gui")]
-fn draw(
-    office: Office,
-    Dimensions(width, height): Dimensions,
-    time: jiff::civil::Time,
-    file: &mut std::fs::File,
-) -> Result<()> {
-    let picture = crate::ui::screenshot(office, (width, height).into(), time).map_err(anyhow::Error::msg)?;
-    let mut png = std::io::Cursor::new(Vec::new());
-    picture.write_to(&mut png, image::ImageFormat::Png)?;
-    Ok(std::io::Write::write_all(file, png.get_ref())?)
-}
+pub fn timelapse(place: &Place, args: Timelapse) -> Result<()> {
+    let (first, last) = replay::extent(place)?;
+    let from = args.from.map(|it| it.before(last)).transpose()?;
+    let to = args.to.map(|it| from.map_or(it.near(last), |from| it.after(from))).transpose()?.unwrap_or(last);
+    let from = from.unwrap_or_else(|| to.saturating_sub(args.last.unwrap_or(WINDOW)).unwrap_or(first));
+    let (log, range) = (
+        format!("the log runs from {} to {}", clock(first), clock(last)),
+        format!("from {} to {}", clock(from), clock(to)),
+    );
+    ensure!(from <= to, "the range {range} ends before it begins; {log}");
+    ensure!(from <= last && first <= to, "nothing happened {range}; {log}");
+    let Timelapse { out, length: seconds, size, fps, follow, details: has_details, force: replaces, .. } = args;
+    let order = Order { out, replaces, from, to, seconds, size: (size.0, size.1).into(), fps, follow, has_details };
 
-#[cfg(not(feature = "gui"))]
-fn draw(_: Office, Dimensions(width, height): Dimensions, _: jiff::civil::Time, _: &mut std::fs::File) -> Result<()> {
-    anyhow::bail!(
-        "this build has no graphics, and so cannot draw {width}x{height} pixels; build it with the `gui` feature"
-    )
-}
-
-pub fn map(place: &Place) -> Result<()> {
-    connection::office_of(place)?;
-    map::export(&place.layout)?;
-    map::load(Some(&place.layout.maps())).map_err(anyhow::Error::msg)?;
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
+    let (bar, is_ended) = (ProgressBar::new(order.frames().into()).with_style(style), catch_signals()?);
+    let made = film::timelapse(archive::link(&place.layout), &order, || {
+        bar.inc(1);
+        if is_ended.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    bar.finish_and_clear();
+    let skipped = made.map_err(|problem| anyhow!("no timelapse was made: {problem}"))?;
+    skipped.complaint().into_iter().for_each(|complaint| eprintln!("{complaint}"));
+    let megabytes = std::fs::metadata(&order.out)?.len() as f64 / 1e6;
     say!(
-        "Open {} in Tiled. A running office takes each save at once.",
-        place.layout.maps().join("office.tmx").display()
+        "Wrote {}: {seconds} s, {megabytes:.1} MB, from {} to {}",
+        order.out.display(),
+        clock(from.max(first)),
+        clock(to.min(last))
     );
     Ok(())
+}
+
+/// So that an interrupted export still removes its draft.
+fn catch_signals() -> Result<&'static AtomicBool> {
+    static IS_ENDED: AtomicBool = AtomicBool::new(false);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+        let mut signal = runtime.block_on(async { signal(kind) })?;
+        runtime.spawn(async move { IS_ENDED.store(signal.recv().await.is_some(), Relaxed) });
+    }
+    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+    Ok(&IS_ENDED)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Hive, error::Result, files, mailbox};
-use crate::model::{Act, Change, Letter, MailState, Message, MessageId, Party, Provider, Urgency};
+use crate::model::{Act, Change, Letter, Message, MessageId, Party, Provider, Urgency};
 
 impl Hive {
     /// Oldest first.
@@ -23,13 +23,10 @@ impl Hive {
     /// Any message, from the mailbox of someone who got it.
     pub fn letter(&self, id: MessageId) -> Result<Letter> {
         let message = self.find_copy(id).ok_or(format!("no mailbox holds the message {id}"))?;
-        let is_unread = |party| self.layout.mailbox(party).unread_path(id).exists();
-        let state = match self.office.tracked(id) {
-            Some(tracked) => tracked.state(),
-            None if message.recipients.iter().any(is_unread) => MailState::Delivered,
-            None => MailState::Read,
-        };
-        Ok(Letter { message, state })
+        Ok(match self.office.tracked(id) {
+            Some(tracked) => Letter { message, state: tracked.state() },
+            None => mailbox::letter(&self.layout, message),
+        })
     }
 
     /// Notes that these are being handed to the CLI, which is not yet a receipt.

@@ -149,8 +149,12 @@ impl Layout {
         self.root.join(".spool")
     }
 
+    pub fn agents(&self) -> PathBuf {
+        self.root.join("agents")
+    }
+
     pub fn agent(&self, agent: &AgentId) -> PathBuf {
-        self.root.join("agents").join(agent.as_str())
+        self.agents().join(agent.as_str())
     }
 
     pub fn identity(&self, agent: &AgentId) -> PathBuf {

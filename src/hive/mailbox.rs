@@ -9,6 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
+    Layout,
     error::{At, Result},
     files,
 };
@@ -125,6 +126,12 @@ impl Mailbox {
         fs::write(scratch, files::to_json(&cursor)).at(&path)?;
         files::move_to(scratch, &path)
     }
+}
+
+/// With the state that the mailboxes show.
+pub(super) fn letter(layout: &Layout, message: Message) -> Letter {
+    let is_unread = message.recipients.iter().any(|party| layout.mailbox(party).unread_path(message.id).exists());
+    Letter { state: if is_unread { MailState::Delivered } else { MailState::Read }, message }
 }
 
 pub(super) fn read(path: &Path) -> Result<Message> {

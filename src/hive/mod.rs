@@ -4,6 +4,7 @@
 //! both with [`Hive::flush`] and passes them on to views and to the committer.
 
 mod approvals;
+pub mod archive;
 mod briefing;
 mod briefs;
 pub mod building;
@@ -36,6 +37,7 @@ pub mod secrets;
 mod settings;
 pub mod settle;
 mod stages;
+pub mod tape;
 mod task_mail;
 mod tasks;
 mod template;
@@ -167,15 +169,6 @@ impl Hive {
         self.settings.value()
     }
 
-    pub fn document(&self, document: &Document) -> Result<String> {
-        let path = match document {
-            Document::Board => self.layout.board(),
-            Document::Memory(agent) => self.layout.memory(agent),
-            Document::Role(role) => self.layout.role(role),
-        };
-        Ok(encoding_rs::UTF_8.decode(&files::read_plain(&path, git::MAX_FILE_BYTES)?).0.into_owned())
-    }
-
     pub fn write_role(&mut self, role: &Role, text: &str) -> Result<()> {
         files::replace(&self.layout.role(role), format!("{}\n", text.trim_end()).as_bytes())?;
         self.take_edit(Edit::Role(self.layout.role(role)));
@@ -304,4 +297,13 @@ fn is_audited(change: &Change) -> bool {
 /// The time, to the millisecond that the hive stores.
 pub fn now() -> Timestamp {
     Timestamp::from_millisecond(Timestamp::now().as_millisecond()).expect("the present is within range")
+}
+
+pub fn document(layout: &Layout, document: &Document) -> Result<String> {
+    let path = match document {
+        Document::Board => layout.board(),
+        Document::Memory(agent) => layout.memory(agent),
+        Document::Role(role) => layout.role(role),
+    };
+    Ok(encoding_rs::UTF_8.decode(&files::read_plain(&path, git::MAX_FILE_BYTES)?).0.into_owned())
 }

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentId, Alteration, ApprovalId, CommitId, Decision, Document, Draft, Entry, Hit, Letter, Limits, MessageId,
-    Placement, Prop, Provider, Report, Review, Role, SeatId, Setting, Size, TaskChange, TaskId, Timestamp, Topic,
+    AgentId, Alteration, ApprovalId, Bookmark, CommitId, Cue, Decision, Document, Draft, Entry, Event, Hit, Letter,
+    Limits, MessageId, Moment, Placement, Prop, Provider, Report, Review, Role, SeatId, Setting, Size, Survey,
+    TaskChange, TaskId, Timestamp, Topic,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -121,6 +122,15 @@ pub enum Command {
     History {
         topic: Topic,
         limit: usize,
+        until: Timestamp,
+    },
+    Rewind(Cue),
+    /// Some of the events that follow.
+    Reel(Bookmark),
+    /// From the first event at or after `from`.
+    Survey {
+        from: Timestamp,
+        to: Timestamp,
     },
     Report {
         since: Timestamp,
@@ -147,6 +157,9 @@ impl Command {
                 | Document(_)
                 | Review { .. }
                 | History { .. }
+                | Rewind(_)
+                | Reel(_)
+                | Survey { .. }
                 | Report { .. }
                 | Search { .. }
                 | Settings
@@ -221,6 +234,10 @@ pub enum Answer {
     Letters(Vec<Letter>),
     Review(Box<Review>),
     History(Vec<Entry>),
+    Moment(Box<Moment>),
+    Reel(Vec<Event>, Bookmark),
+    /// Nothing, if nothing happened.
+    Survey(Option<Survey>),
     Report(Box<Report>),
     Hits(Vec<Hit>),
     Settings(Vec<Setting>),

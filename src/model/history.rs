@@ -27,7 +27,7 @@ impl Topic {
     pub fn entry(&self, event: &super::Event, office: &Office) -> Option<Entry> {
         use super::Change::{AgentChanged, Asked, Breaker, Delivered, Hired, Paused, Status};
         let text = match (self, &event.change) {
-            (Self::Everything, change) if change.is_newsworthy() => change.describe(office)?,
+            (Self::Everything, _) => event.news(office)?,
             (Self::Mail, Delivered { .. }) => String::new(),
             (Self::Agent(id), Status { agent, status, detail, .. }) if agent == id && !detail.is_empty() => {
                 format!("{}: {}", status.label(), text::line(detail, 300))

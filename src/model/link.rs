@@ -1,5 +1,7 @@
 //! The one connection between a view and an office.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crossbeam_channel::{Receiver, Sender};
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +34,6 @@ pub enum Update {
 pub struct Link {
     requests: Sender<Request>,
     pub updates: Receiver<Update>,
-    sent: u64,
 }
 
 impl Link {
@@ -41,12 +42,13 @@ impl Link {
         let (requests, far_requests) = crossbeam_channel::unbounded();
         // Bounded, so that a view that stalls does not grow without end.
         let (far_updates, updates) = crossbeam_channel::bounded(4096);
-        (Self { requests, updates, sent: 0 }, far_requests, far_updates)
+        (Self { requests, updates }, far_requests, far_updates)
     }
 
     pub fn send(&mut self, command: Command) -> Ticket {
-        self.sent += 1;
-        let ticket = Ticket(self.sent);
+        // One count for all, since a view may wait on several links.
+        static SENT: AtomicU64 = AtomicU64::new(1);
+        let ticket = Ticket(SENT.fetch_add(1, Ordering::Relaxed));
         // A lost office shows on `updates`, which every holder of a link reads.
         let _ = self.requests.send(Request { ticket, command });
         ticket

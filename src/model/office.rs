@@ -137,7 +137,11 @@ impl Office {
     pub fn apply(&mut self, event: &Event) {
         let at = event.at;
         match &event.change {
-            Change::Snapshot { office } => self.clone_from(office),
+            Change::Snapshot { office } => {
+                // A view builds its floor anew for each new plan, and tells one by its address.
+                let plan = if self.plan == office.plan { &self.plan } else { &office.plan }.clone();
+                *self = Self { plan, ..(**office).clone() };
+            }
             Change::Opened { pid, project, demo } => {
                 self.end_run(at);
                 (self.phase, self.project, self.demo) = (Phase::Open { pid: *pid }, project.clone(), *demo);

@@ -9,17 +9,13 @@ use tokio::task::AbortHandle;
 
 use super::{Runtime, processes::Desk, timers::Timer, trees::Waiter};
 use crate::{
-    hive::{self, Layout, history, now, search::search, watch::Edit},
+    hive::{self, archive, now, watch::Edit},
     model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
     net::server::{self, Client, ClientId},
 };
 
 /// Between two frames of one terminal.
 const FRAME_GAP: Duration = Duration::from_millis(12);
-
-/// In one answer.
-const MOST_LETTERS: usize = 50;
-const MOST_HITS: usize = 100;
 
 pub struct Viewer {
     pub client: Client,
@@ -94,22 +90,21 @@ impl Runtime {
             Command::Review { task } => return Ok(Some(Answer::Review(Box::new(self.hive.review(task)?)))),
             Command::Screen { agent } => return Ok(Some(Answer::Text(self.desk(&agent)?.screen.text()))),
             Command::Meet { agents, topic } => return Ok(Some(Answer::Sent(self.hive.meet(agents, &topic)?))),
-            Command::Document(document) => return Ok(Some(Answer::Text(self.hive.document(&document)?))),
             Command::Settings => return Ok(Some(Answer::Settings(self.hive.settings().list()))),
             Command::Catalogue => return Ok(Some(Answer::Catalogue(self.hive.catalogue().to_vec()))),
             Command::Letters(mail) => {
-                let letters = mail.into_iter().take(MOST_LETTERS).map(|mail| self.hive.letter(mail));
+                let letters = mail.into_iter().take(archive::MOST_LETTERS).map(|mail| self.hive.letter(mail));
                 return Ok(Some(Answer::Letters(letters.collect::<Result<_, _>>()?)));
             }
-            Command::History { topic, limit } => {
-                return self.look_up(asker, move |layout| history::entries(layout, &topic, limit).map(Answer::History));
-            }
-            Command::Report { since } => {
-                return self
-                    .look_up(asker, move |layout| Ok(Answer::Report(Box::new(history::report(layout, since)?))));
-            }
-            Command::Search { query } => {
-                return self.look_up(asker, move |layout| Ok(Answer::Hits(search(layout, &query, MOST_HITS))));
+            query @ (Command::History { .. }
+            | Command::Rewind(_)
+            | Command::Reel(_)
+            | Command::Survey { .. }
+            | Command::Report { .. }
+            | Command::Search { .. }
+            | Command::Document(_)) => {
+                self.look_up(asker, query);
+                return Ok(None);
             }
             Command::Inbox { limit } => {
                 let letters = self.hive.layout().mailbox(&Party::Human).letters(limit, self.hive.office())?;
@@ -179,17 +174,14 @@ impl Runtime {
     }
 
     /// Answers from the files, beside the loop. A long answer is also encoded there.
-    fn look_up(
-        &mut self,
-        Asker(id, ticket): Asker,
-        find: impl FnOnce(&Layout) -> hive::Result<Answer> + Send + 'static,
-    ) -> Result<Option<Answer>, String> {
+    fn look_up(&mut self, Asker(id, ticket): Asker, query: Command) {
         let layout = self.hive.layout().clone();
-        let reply = move || server::encode([Update::Reply { ticket, result: find(&layout).map_err(String::from) }]);
+        let reply = move || {
+            server::encode([Update::Reply { ticket, result: archive::answer(&layout, query).map_err(String::from) }])
+        };
         self.start_job(tokio::task::spawn_blocking(reply), move |runtime, reply| {
             runtime.viewers.get(&id).zip(reply.ok()).into_iter().for_each(|(viewer, reply)| viewer.client.send(reply));
         });
-        Ok(None)
     }
 
     fn desk(&mut self, agent: &AgentId) -> Result<&mut Desk, String> {

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use super::{
-    Fold, Happened, Motion, Spot, Step,
+    Fold, Happened, Motion, Pace, Spot, Step,
     places::{Errand, Place},
     poses::Bearing,
     walking::Walk,
@@ -18,6 +18,9 @@ const DOOR_GAP_SECONDS: f32 = 0.45;
 const DOOR_PATIENCE_SECONDS: f32 = 6.0;
 /// Those whose process began this long before the window opened are in their places already.
 const NEWCOMER_SECONDS: i64 = 10;
+
+/// In a hurried replay, how long a status is shown once its agent has stopped walking.
+const HURRIED_SECONDS: f32 = 1.4;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, (admit, follow_fold).chain().in_set(Step::Decide).in_set(Roster));
@@ -60,7 +63,7 @@ fn admit(
     mut commands: Commands,
     mut events: MessageReader<Happened>,
     mut door_free_at: Local<f32>,
-    (fold, time, motion): (Res<Fold>, Res<Time>, Res<Motion>),
+    (fold, time, motion, pace): (Res<Fold>, Res<Time>, Res<Motion>, Res<Pace>),
     avatars: Query<(Entity, &Avatar)>,
 ) {
     let snapshot = events.read().filter(|it| matches!(it.0.change, Change::Snapshot { .. })).last().map(|it| it.0.at);
@@ -76,8 +79,9 @@ fn admit(
     for member in fold.members.iter().filter(|member| !known.contains(&member.agent.id)) {
         let is_new =
             |at: Timestamp| member.process.is_some_and(|it| at.as_second() - it.started.as_second() < NEWCOMER_SECONDS);
-        let walks_in =
-            snapshot.is_none_or(is_new) && *door_free_at - now < DOOR_PATIENCE_SECONDS && *motion == Motion::Full;
+        let walks_in = snapshot.is_none_or(|at| *pace == Pace::Real && is_new(at))
+            && *door_free_at - now < DOOR_PATIENCE_SECONDS
+            && *motion == Motion::Full;
         let (seat, enters_at) = (seat_of(&fold, member), if walks_in { door_free_at.max(now) } else { now });
         if walks_in {
             *door_free_at = enters_at + DOOR_GAP_SECONDS;
@@ -107,7 +111,7 @@ fn admit(
 
 fn follow_fold(
     mut commands: Commands,
-    (fold, time): (Res<Fold>, Res<Time>),
+    (fold, time, pace): (Res<Fold>, Res<Time>, Res<Pace>),
     mut avatars: Query<(Entity, &mut Avatar, &Errand, &Walk)>,
 ) {
     for (entity, _, errand, walk) in &avatars {
@@ -115,14 +119,14 @@ fn follow_fold(
             commands.entity(entity).despawn();
         }
     }
-    if !fold.is_changed() {
+    if !fold.is_changed() && !pace.is_changed() && *pace != Pace::Hurried {
         return;
     }
     let members: HashMap<_, _> = fold.members.iter().map(|it| (&it.agent.id, it)).collect();
     let seats: HashMap<_, _> = fold.plan.seats.iter().map(|seat| (&seat.id, seat.tile)).collect();
     let authors: HashSet<_> =
         fold.reviews().filter(|(_, work)| Stage::needs_human(work.stage)).map(|(_, work)| &work.author).collect();
-    for (_, mut avatar, ..) in &mut avatars {
+    for (_, mut avatar, errand, _) in &mut avatars {
         let Some(member) = members.get(&avatar.id) else {
             // One that had no process has nothing to carry out.
             avatar.status =
@@ -130,7 +134,13 @@ fn follow_fold(
             (avatar.has_left, avatar.subagents, avatar.awaits_review) = (true, 0, false);
             continue;
         };
-        if member.status != avatar.status {
+        let is_routine = |status| matches!(status, Status::Idle | Status::Working(_));
+        let is_busy = time.elapsed_secs() - avatar.status_since.max(errand.walked_at) < HURRIED_SECONDS;
+        let is_put_off = *pace == Pace::Hurried
+            && is_busy
+            && is_routine(member.status)
+            && (is_routine(avatar.status) || avatar.status == Status::NeedsYou);
+        if member.status != avatar.status && !is_put_off {
             (avatar.status, avatar.status_since) = (member.status, time.elapsed_secs());
         }
         avatar.name.clone_from(&member.agent.name);

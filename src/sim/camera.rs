@@ -3,15 +3,17 @@
 
 use bevy::prelude::*;
 
-use super::{Fold, Motion, Selection, Spot, Step, art::BACKDROP, avatars::Avatar, hand::Lifted};
+use super::{Fold, Motion, Selection, Spot, Step, avatars::Avatar, hand::Lifted};
 use crate::model::{FloorPlan, TILE};
 
 /// Of the outer wall's tiles at each side, which are backdrop and need not be seen. In art pixels.
 const MARGIN: Vec2 = vec2(12.0, 0.0);
 
+/// How far past its edge the floor can be panned, in art pixels.
+const SLACK: f32 = 48.0;
+
 pub fn plugin(app: &mut App) {
-    app.init_resource::<View>().insert_resource(ClearColor(BACKDROP));
-    app.world_mut().spawn((Camera2d, Msaa::Off));
+    app.init_resource::<View>();
     app.add_systems(Update, frame.in_set(Step::Draw));
 }
 
@@ -83,7 +85,7 @@ impl View {
         self.drawn.0
     }
 
-    fn to_floor(&self, screen: Vec2) -> Vec2 {
+    pub(super) fn to_floor(&self, screen: Vec2) -> Vec2 {
         (screen - self.drawn.0) / self.zoom()
     }
 
@@ -117,10 +119,7 @@ fn frame(
     (fold, selection, time, motion): (Res<Fold>, Res<Selection>, Res<Time<Real>>, Res<Motion>),
     avatars: Query<(&Avatar, &Spot)>,
     lifted: Query<(), With<Lifted>>,
-    camera: Single<(&Camera, &mut Transform, &mut Projection)>,
 ) {
-    let (camera, mut transform, mut projection) = camera.into_inner();
-    let Some((canvas, density)) = camera.physical_target_size().zip(camera.target_scaling_factor()) else { return };
     if view.area.is_empty() || fold.plan.columns.is_empty() {
         return;
     }
@@ -137,7 +136,9 @@ fn frame(
     }
     // The floor must not slide away under a drag.
     if view.framing == Framing::Free || (!lifted.is_empty() && !view.centre.is_nan()) {
-        view.centre = view.centre.clamp(floor.min, floor.max);
+        // A stray drag must not throw the floor out of sight.
+        let slack = (floor.half_size() - view.area.half_size() / view.zoom.factor()).abs() + SLACK;
+        view.centre = view.centre.clamp(floor.center() - slack, floor.center() + slack);
     } else {
         let half = (view.area.half_size() / view.zoom.factor()).min(floor.half_size());
         let target = selected.unwrap_or(Vec2::ZERO).max(floor.min + half).min(floor.max - half);
@@ -147,16 +148,6 @@ fn frame(
         view.centre = if share == 1.0 { target } else { view.centre.lerp(target, share) };
     }
     view.drawn = ((view.area.center() - view.centre * view.zoom.factor()).round(), view.zoom);
-
-    // Below life size a screen pixel's middle would fall between two art pixels, and so on either by chance.
-    let nudge = if view.zoom() < 1.0 { 0.25 } else { 0.0 };
-    let middle = view.to_floor(canvas.as_vec2() / 2.0) + nudge;
-    transform.set_if_neq(Transform::from_xyz(middle.x, -middle.y, 0.0));
-    let scale = density / view.zoom();
-    if !matches!(&*projection, Projection::Orthographic(flat) if flat.scale == scale) {
-        *projection =
-            Projection::Orthographic(OrthographicProjection { scale, ..OrthographicProjection::default_2d() });
-    }
 }
 
 #[cfg(test)]

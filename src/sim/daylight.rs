@@ -39,6 +39,11 @@ impl Daylight {
         Self { hour: f32::from(time.hour()) + f32::from(time.minute()) / 60.0 }
     }
 
+    /// In this machine's time zone.
+    pub fn local(time: jiff::Timestamp) -> Self {
+        Self::at(jiff::tz::TimeZone::system().to_datetime(time).time())
+    }
+
     pub fn sky(self) -> Sky {
         match self.hour {
             7.25..17.75 => Sky::Day,

@@ -2,11 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::{Fold, Happened, Motion, Spot, Step, art::Icon, avatars};
+use super::{Fold, Happened, Motion, Pace, Spot, Step, art::Icon, avatars};
 use crate::model::{Act, Change, MessageId, Office, Party, StationKind, Tag};
 
 /// More would hide the floor. The trays and the feed still count every message.
 pub const MOST_IN_FLIGHT: usize = 24;
+/// In a hurried replay there is always mail, and the people must still be seen.
+const MOST_WHEN_HURRIED: usize = 5;
 const PIXELS_PER_SECOND: f32 = 170.0;
 /// An envelope that has gone less than this share of its way takes the next one along.
 const JOINS_UNTIL: f32 = 0.5;
@@ -43,11 +45,16 @@ impl Flight {
 fn launch(
     mut commands: Commands,
     mut events: MessageReader<Happened>,
-    (fold, motion): (Res<Fold>, Res<Motion>),
+    (fold, motion, pace): (Res<Fold>, Res<Motion>, Res<Pace>),
     mut flying: Query<&mut Flight>,
 ) {
+    let most = if *pace == Pace::Hurried { MOST_WHEN_HURRIED } else { MOST_IN_FLIGHT };
     let mut new = Vec::<Flight>::new();
     for Happened(event) in events.read().filter(|_| *motion == Motion::Full) {
+        if let Change::Snapshot { .. } = event.change {
+            flying.iter_mut().for_each(|mut flight| flight.timer.finish());
+            new.clear();
+        }
         let Change::Delivered { mail } = &event.change else { continue };
         let is_bounce = mail.tag == Some(Tag::Bounce);
         for party in &mail.to {
@@ -61,7 +68,7 @@ fn launch(
             };
             if let Some(flight) = all.find(goes_along) {
                 (flight.letters, flight.mail) = (flight.letters + 1, mail.id);
-            } else if count < MOST_IN_FLIGHT {
+            } else if count < most {
                 let seconds =
                     (from.distance(*to) / PIXELS_PER_SECOND).clamp(0.7, 1.8) * if is_bounce { 2.0 } else { 1.0 };
                 let timer = Timer::from_seconds(seconds, TimerMode::Once);
@@ -72,8 +79,17 @@ fn launch(
     commands.spawn_batch(new.into_iter().map(|flight| (flight.from, flight)).collect::<Vec<_>>());
 }
 
-fn fly(mut commands: Commands, time: Res<Time>, mut flights: Query<(Entity, &mut Flight, &mut Spot)>) {
+fn fly(
+    mut commands: Commands,
+    (time, pace): (Res<Time>, Res<Pace>),
+    mut flights: Query<(Entity, &mut Flight, &mut Spot)>,
+) {
     for (entity, mut flight, mut spot) in &mut flights {
+        // Paused soon after its delivery, it waits in the air to be opened.
+        let is_fresh = matches!(*pace, Pace::Still(at) if at.duration_since(flight.mail.time()).as_secs() < 2);
+        if is_fresh && (0.5..1.0).contains(&flight.timer.fraction()) {
+            continue;
+        }
         let fraction = flight.timer.tick(time.delta()).fraction();
         let progress = if flight.is_bounce { 1.0 - (2.0 * fraction - 1.0).abs() } else { fraction };
         **spot = flight.from.lerp(*flight.to, EaseFunction::SineInOut.sample_clamped(progress));

@@ -1,9 +1,8 @@
-//! Draws the floor plan: tiles, props as the hour and the moment have them, and the whiteboard's cards.
+//! Draws the floor plan: props as the hour and the moment have them, and the whiteboard's cards.
 
 use std::sync::Arc;
 
 use bevy::{prelude::*, sprite::Anchor};
-use bevy_ecs_tilemap::prelude::*;
 
 use super::{
     Fold, Layer, Motion, Spot, Step,
@@ -13,10 +12,9 @@ use super::{
     moments::Moments,
     whiteboard::{self, Card},
 };
-use crate::model::{FloorPlan, Lane, TILE};
+use crate::model::{FloorPlan, Lane};
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(TilemapPlugin);
     app.add_systems(Update, ((build, follow_sky).chain(), ring_and_stamp, draw_cards).in_set(Step::Draw));
 }
 
@@ -45,7 +43,6 @@ fn build(
     }
     let plan = &fold.plan;
     old.iter().for_each(|entity| commands.entity(entity).despawn());
-    (0..2).for_each(|layer| lay_tiles(&mut commands, plan, &art, layer));
 
     for (index, prop) in plan.props.iter().enumerate() {
         let Some(plain) = art.prop_rect(&prop.sprite) else { continue };
@@ -67,31 +64,6 @@ fn build(
             _ => {}
         }
     }
-}
-
-fn lay_tiles(commands: &mut Commands, plan: &FloorPlan, art: &Art, layer: usize) {
-    let size = TilemapSize { x: plan.width() as u32, y: plan.height() as u32 };
-    let tile_size = TilemapTileSize { x: TILE as f32, y: TILE as f32 };
-    let (map, mut storage) = (commands.spawn(Fixture).id(), TileStorage::empty(size));
-    for (x, column) in (0..).zip(&plan.columns) {
-        // A tilemap counts its rows from the bottom.
-        for (y, ground) in (0..).zip(column.iter().rev()) {
-            let Some(index) = [ground.0, ground.1][layer] else { continue };
-            let (position, texture_index) = (TilePos { x, y }, TileTextureIndex(index));
-            let tile = TileBundle { position, texture_index, tilemap_id: TilemapId(map), ..default() };
-            storage.set(&position, commands.spawn((tile, Fixture)).id());
-        }
-    }
-    commands.entity(map).insert(TilemapBundle {
-        grid_size: tile_size.into(),
-        size,
-        storage,
-        tile_size,
-        texture: TilemapTexture::Single(art.tiles.clone()),
-        anchor: TilemapAnchor::TopLeft,
-        transform: Transform::from_xyz(0.0, 0.0, layer as f32),
-        ..default()
-    });
 }
 
 fn follow_sky(daylight: Res<Daylight>, mut props: Query<(Ref<ByHour>, &mut Sprite, &mut Visibility)>) {

@@ -1,6 +1,7 @@
 //! The floor: a picture of the fold. Apart from idle pottering, it moves only because an event said so.
 //!
-//! [`logic`] needs no window and is tested with stepped time. [`picture`] draws what it decided.
+//! [`logic`] needs no window and is tested with stepped time. [`picture`] gives sprites to what it decided, and
+//! [`gpu`] or [`raster`] turns those into pixels.
 
 pub mod art;
 pub mod avatars;
@@ -10,18 +11,21 @@ mod desks;
 pub mod envelopes;
 pub mod extras;
 mod floor;
+pub mod gpu;
 pub mod hand;
 mod light;
 pub mod moments;
 pub mod places;
 pub mod poses;
+pub mod raster;
+pub mod replay;
 mod sprites;
 pub mod walking;
 pub mod whiteboard;
 
 use bevy::prelude::*;
 
-use crate::model::{self, AgentId, Office, TILE, Tile};
+use crate::model::{self, AgentId, Office, TILE, Tile, Timestamp};
 
 /// The fold. Whoever feeds the simulation applies each event here and then writes it as [`Happened`].
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -45,6 +49,24 @@ impl Motion {
     /// The clock of animations, in seconds.
     pub fn beat(self, time: &Time) -> f32 {
         if self == Self::Full { time.elapsed_secs_wrapped() } else { 0.0 }
+    }
+}
+
+/// How fast the events come. People walk at their own pace whichever it is.
+#[derive(Resource, Default, Clone, Copy, PartialEq)]
+pub enum Pace {
+    #[default]
+    Real,
+    /// Too fast to act out. Each agent finishes what it is seen doing, and then takes up what it does by then.
+    Hurried,
+    /// A replay is paused at this time.
+    Still(Timestamp),
+}
+
+impl Pace {
+    /// For a replay at this many times real speed, with how much faster the simulation's own clock then runs.
+    pub fn of(speed: f64) -> (Self, f64) {
+        (if speed < 4.0 { Self::Real } else { Self::Hurried }, speed.clamp(1.0, 2.0))
     }
 }
 
@@ -106,7 +128,11 @@ pub enum Step {
 }
 
 pub fn logic(app: &mut App) {
-    app.init_resource::<Fold>().init_resource::<Selection>().init_resource::<Motion>().add_message::<Happened>();
+    app.init_resource::<Fold>()
+        .init_resource::<Selection>()
+        .init_resource::<Motion>()
+        .init_resource::<Pace>()
+        .add_message::<Happened>();
     app.configure_sets(Update, (Step::Receive, Step::Decide, Step::Move, Step::Pose, Step::Draw).chain());
     app.add_plugins((avatars::plugin, places::plugin, walking::plugin, poses::plugin, hand::plugin));
     app.add_plugins((envelopes::plugin, moments::plugin, whiteboard::plugin, daylight::plugin));

@@ -3,7 +3,7 @@
 use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
-    Fold, Motion, Spot, Step,
+    Fold, Motion, Pace, Spot, Step,
     avatars::{Avatar, Roster},
     hand::Lifted,
     walking::Walk,
@@ -19,6 +19,8 @@ const FURTHEST_STATION: u32 = 36;
 const FURTHEST_STROLL: u32 = 18;
 /// An idle agent sits for at least this long, and at most twice as long, between two strolls.
 const SIT_SECONDS: f32 = 20.0;
+/// In a hurried replay an agent sits for about this long between two errands, or the desks would always be empty.
+const HURRIED_SIT_SECONDS: f32 = 9.0;
 const STROLL_SECONDS: f32 = 12.0;
 
 pub fn plugin(app: &mut App) {
@@ -37,6 +39,8 @@ pub struct Errand {
     is_unseen: bool,
     /// When it last did anything but sit idle.
     stirred_at: f32,
+    /// When it was last on its way.
+    pub(super) walked_at: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,16 +53,22 @@ pub enum Place {
 
 impl Errand {
     pub(super) fn arriving() -> Self {
-        Self { place: Place::Desk, is_arriving: true, is_unseen: false, stirred_at: 0.0 }
+        Self { place: Place::Desk, is_arriving: true, is_unseen: false, stirred_at: 0.0, walked_at: 0.0 }
     }
 
     pub(super) fn settled(now: f32) -> Self {
-        Self { place: Place::Desk, is_arriving: false, is_unseen: true, stirred_at: now }
+        Self {
+            place: Place::Desk,
+            is_arriving: false,
+            is_unseen: true,
+            stirred_at: now,
+            walked_at: now - HURRIED_SIT_SECONDS,
+        }
     }
 }
 
 fn choose(
-    (fold, time, motion): (Res<Fold>, Res<Time>, Res<Motion>),
+    (fold, time, motion, pace): (Res<Fold>, Res<Time>, Res<Motion>, Res<Pace>),
     mut avatars: Query<(&Avatar, &mut Errand, &mut Walk, &mut Spot), Without<Lifted>>,
     others: Query<&Walk, Or<(Without<Avatar>, With<Lifted>)>>,
 ) {
@@ -76,7 +86,10 @@ fn choose(
         if avatar.status != Status::Idle || avatar.is_in_meeting || errand.is_arriving {
             errand.stirred_at = now;
         }
-        let wanted = wanted(avatar, &mut errand, now, *motion);
+        if !walk.has_arrived() && errand.place != Place::Station(StationKind::Lounge) {
+            errand.walked_at = now;
+        }
+        let wanted = wanted(avatar, &mut errand, now, *motion, *pace);
         let goal = match wanted {
             Place::Desk => None,
             Place::Exit => Some(plan.door()),
@@ -114,8 +127,9 @@ fn choose(
     }
 }
 
-fn wanted(avatar: &Avatar, errand: &mut Errand, now: f32, motion: Motion) -> Place {
-    let held = now - avatar.status_since;
+fn wanted(avatar: &Avatar, errand: &mut Errand, now: f32, motion: Motion, pace: Pace) -> Place {
+    let held = if pace == Pace::Real { now - avatar.status_since } else { f32::MAX };
+    let has_sat = now - errand.walked_at > HURRIED_SIT_SECONDS * (0.5 + scatter(avatar, errand.walked_at));
     let is_lingering = matches!(errand.place, Place::Station(kind) if station_is_for_work(kind));
     match (avatar.status, station_for(avatar.status)) {
         _ if avatar.has_left => Place::Exit,
@@ -126,13 +140,16 @@ fn wanted(avatar: &Avatar, errand: &mut Errand, now: f32, motion: Motion) -> Pla
         (Status::Idle | Status::Working(Activity::Thinking | Activity::Mcp), _) if avatar.is_in_meeting => {
             Place::Station(StationKind::Meeting)
         }
-        (Status::Idle, _) if motion == Motion::Full && avatar.breaker == Breaker::Healthy => {
+        (Status::Idle, _)
+            if motion == Motion::Full && !matches!(pace, Pace::Still(_)) && avatar.breaker == Breaker::Healthy =>
+        {
             let (idle, sits_for) = (now - errand.stirred_at, SIT_SECONDS * (1.0 + scatter(avatar, errand.stirred_at)));
             if idle > sits_for + STROLL_SECONDS {
                 errand.stirred_at = now;
             }
             if idle > sits_for { Place::Station(StationKind::Lounge) } else { Place::Desk }
         }
+        (_, Some(kind)) if pace == Pace::Hurried && !has_sat && errand.place != Place::Station(kind) => Place::Desk,
         (_, Some(kind)) if held >= SET_OFF_SECONDS => Place::Station(kind),
         (_, Some(_)) if is_lingering => errand.place,
         (Status::Working(Activity::Thinking), _) if is_lingering && held < LINGER_SECONDS => errand.place,

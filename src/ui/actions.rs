@@ -1,16 +1,19 @@
 //! The one table of what the user can do. Menus, shortcuts, the palette and the help sheet are all made from it.
 
-use bevy_egui::egui::{Button, Event, Key, KeyboardShortcut, Modifiers, ScrollArea, Ui};
+use bevy_egui::egui::{Button, Event, Key, KeyboardShortcut, ModifierNames, Modifiers, ScrollArea, Ui};
 
 use super::{
     deeds::{self, Deed, Meaning},
     dialogs::Dialog,
     floor::lenses::Lens,
     panels::{AgentTab, Mailbox, Panel},
+    past::Transport,
+    session::Session,
     shell::Shared,
+    timeline,
 };
 use crate::{
-    model::{Command, Member, Status, Timestamp, word_enum},
+    model::{Command, Cue, Member, Status, word_enum},
     sim::camera::Framing,
 };
 
@@ -20,6 +23,7 @@ word_enum! {
         Agent = "Agent",
         Panels = "Panels",
         View = "View",
+        Rewind = "Rewind",
     }
 }
 
@@ -28,7 +32,39 @@ pub struct Action {
     pub label: &'static str,
     pub shortcut: Option<KeyboardShortcut>,
     /// Nothing, where it cannot be done now.
-    pub effect: fn(&Shared) -> Option<Effect>,
+    effect: fn(&Shared) -> Option<Effect>,
+}
+
+impl Action {
+    /// As they are printed on a keyboard.
+    pub fn keys(&self) -> String {
+        let keys = |it: KeyboardShortcut| {
+            let held = ModifierNames::NAMES.format(&it.modifiers, cfg!(target_os = "macos"));
+            [&held, it.logical_key.symbol_or_name()]
+                .into_iter()
+                .filter(|it| !it.is_empty())
+                .collect::<Vec<_>>()
+                .join("+")
+        };
+        self.shortcut.map(keys).unwrap_or_default()
+    }
+
+    pub fn effect(&self, shared: &Shared) -> Option<Effect> {
+        let changes_office = |effect: &Effect| match effect {
+            Effect::Deed(_) | Effect::Tell(_) | Effect::Toggle(Panel::Build | Panel::Terminals | Panel::Settings) => {
+                true
+            }
+            Effect::Dialog(dialog) => dialog.is_form(),
+            _ => false,
+        };
+        (self.effect)(shared).filter(|effect| !shared.session.is_past() || !changes_office(effect))
+    }
+}
+
+/// For a button that does what the table has under this label.
+pub fn perform(shared: &mut Shared, label: &str) {
+    let action = ACTIONS.iter().find(|action| action.label == label).expect("the label is the table's");
+    action.effect(shared).into_iter().for_each(|effect| effect.apply(shared));
 }
 
 pub enum Effect {
@@ -69,9 +105,9 @@ pub const ACTIONS: &[Action] = &[
     action(Menu::Office, "Pause everyone", None, |it| it.office.members.iter().any(|it| !it.paused).then_some(Effect::Tell(Command::Pause { agent: None, paused: true }))),
     action(Menu::Office, "Resume everyone", None, |it| it.office.members.iter().any(|it| it.paused).then_some(Effect::Tell(Command::Pause { agent: None, paused: false }))),
     action(Menu::Office, "End the meeting", None, |it| it.office.meeting.as_ref().map(|_| Effect::Tell(Command::Adjourn))),
-    action(Menu::Office, "Redo", Some((ANYWHERE, Key::Z)), |it| other(|it| it.session.redo()).filter(|_| it.session.history.can_redo())),
-    action(Menu::Office, "Undo", Some((CTRL, Key::Z)), |it| other(|it| it.session.undo()).filter(|_| it.session.history.can_undo())),
-    action(Menu::Office, "The day's report", Some((PLAIN, Key::R)), |_| Some(Effect::Dialog(Dialog::report(Timestamp::now() - crate::model::WINDOW)))),
+    action(Menu::Office, "Redo", Some((ANYWHERE, Key::Z)), |it| other(|it| it.session.redo()).filter(|_| it.session.history.can_redo() && !it.session.is_past())),
+    action(Menu::Office, "Undo", Some((CTRL, Key::Z)), |it| other(|it| it.session.undo()).filter(|_| it.session.history.can_undo() && !it.session.is_past())),
+    action(Menu::Office, "The day's report", Some((PLAIN, Key::R)), |it| Some(Effect::Dialog(Dialog::report(it.session.span().1 - crate::model::WINDOW)))),
     action(Menu::Office, "Spending limits", None, |it| Some(Effect::Dialog(Dialog::limits(it.office)))),
     action(Menu::Office, "Help", Some((PLAIN, Key::F1)), |_| Some(Effect::Dialog(Dialog::Help))),
     action(Menu::Office, "Close the window", Some((ANYWHERE, Key::Q)), |_| Some(Effect::Dialog(Dialog::Close))),
@@ -107,6 +143,13 @@ pub const ACTIONS: &[Action] = &[
     action(Menu::View, "Fit the floor", Some((PLAIN, Key::Home)), |_| other(|it| it.view.framing = Framing::Fit)),
     action(Menu::View, "Zoom in", Some((PLAIN, Key::Equals)), |_| other(|it| it.view.zoom_by(1, it.view.area.center()))),
     action(Menu::View, "Zoom out", Some((PLAIN, Key::Minus)), |_| other(|it| it.view.zoom_by(-1, it.view.area.center()))),
+
+    action(Menu::Rewind, "Previous event", Some((PLAIN, Key::OpenBracket)), |_| other(|it| it.session.rewind(it.office, Cue::Before(it.session.now())))),
+    action(Menu::Rewind, "Next event", Some((PLAIN, Key::CloseBracket)), |it| timeline::in_past(it, |it| it.transport(Transport::Stepping(None)))),
+    action(Menu::Rewind, "Play or pause the past", Some((PLAIN, Key::K)), |it| timeline::in_past(it, Session::play_or_pause)),
+    action(Menu::Rewind, "Back to live", Some((PLAIN, Key::End)), |it| timeline::in_past(it, |it| it.transport(Transport::Leaving)).filter(|_| !it.session.is_recording())),
+    action(Menu::Rewind, "Start or stop recording", Some((ANYWHERE, Key::R)), |_| other(timeline::record)),
+    action(Menu::Rewind, "Make a timelapse", Some((PLAIN, Key::T)), |it| Some(Effect::Dialog(Dialog::timelapse(it, it.session.span().0, it.session.span().1)))),
 ];
 
 fn other(run: impl FnOnce(&mut Shared) + 'static) -> Option<Effect> {
@@ -184,7 +227,7 @@ pub fn obey_keys(ui: &Ui, shared: &mut Shared) {
             it.logical_key == key && modifiers.matches_exact(it.modifiers) && (!is_typing || it.modifiers == ANYWHERE)
         };
         let mut meant = ACTIONS.iter().filter(|action| action.shortcut.as_ref().is_some_and(is_meant));
-        if let Some(effect) = meant.find_map(|action| (action.effect)(shared)) {
+        if let Some(effect) = meant.find_map(|action| action.effect(shared)) {
             effect.apply(shared);
             // Or the key would also be typed into what it has just opened.
             ui.input_mut(|input| input.events.retain(|it| *it != event && !matches!(it, Event::Text(_))));
@@ -194,7 +237,7 @@ pub fn obey_keys(ui: &Ui, shared: &mut Shared) {
 
 /// The drags that have no fixed label, by the submenu that lists them.
 pub fn moves(shared: &Shared) -> Vec<(&'static str, String, Deed)> {
-    let (office, members) = (shared.office, shared.selected());
+    let (office, members) = (shared.office, if shared.session.is_past() { Vec::new() } else { shared.selected() });
     let roles = office
         .roles
         .iter()
@@ -217,8 +260,7 @@ pub fn moves(shared: &Shared) -> Vec<(&'static str, String, Deed)> {
 
 pub fn menu(ui: &mut Ui, shared: &mut Shared, menu: Menu) {
     for action in ACTIONS.iter().filter(|action| action.menu == menu) {
-        let (effect, keys) =
-            ((action.effect)(shared), action.shortcut.map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default());
+        let (effect, keys) = (action.effect(shared), action.keys());
         // An agent's menu is long enough without what does not apply.
         if (effect.is_some() || menu != Menu::Agent)
             && ui.add_enabled(effect.is_some(), Button::new(action.label).shortcut_text(keys)).clicked()

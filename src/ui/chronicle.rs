@@ -1,7 +1,7 @@
 //! A list of past events: fetched from the log once, and then kept up by the live ones.
 
 use super::session::Session;
-use crate::model::{Answer, Command, Entry, Event, Office, Ticket, Topic};
+use crate::model::{Answer, Command, Entry, Event, Office, Ticket, Timestamp, Topic};
 
 const FIRST_LIMIT: usize = 1000;
 const MOST: usize = 200_000;
@@ -14,15 +14,23 @@ pub struct Chronicle {
     pub version: u64,
     limit: usize,
     pending: Option<Ticket>,
+    /// It is fetched anew, once no answer is on its way.
+    is_stale: bool,
 }
 
 impl Chronicle {
     pub fn is_loading(&self) -> bool {
-        self.pending.is_some()
+        self.pending.is_some() || self.is_stale
     }
 
     pub fn has_older(&self) -> bool {
         self.entries.len() >= self.limit && self.limit < MOST
+    }
+
+    /// After a gap in the link, or a jump in time.
+    pub(super) fn refresh(&mut self) {
+        self.entries.clear();
+        (self.is_stale, self.version) = (true, self.version + 1);
     }
 
     /// `office` is the state before the event.
@@ -42,13 +50,13 @@ impl Session {
     pub fn chronicle(&mut self, topic: &Topic) -> &Chronicle {
         let index = self.chronicles.iter().position(|it| it.topic == *topic).unwrap_or_else(|| {
             self.chronicles.retain(|it| std::mem::discriminant(&it.topic) != std::mem::discriminant(topic));
-            let pending = self.ask(Command::History { topic: topic.clone(), limit: FIRST_LIMIT });
             self.chronicles.push(Chronicle {
                 topic: topic.clone(),
                 entries: Vec::new(),
                 version: 0,
                 limit: FIRST_LIMIT,
-                pending,
+                pending: None,
+                is_stale: true,
             });
             self.chronicles.len() - 1
         });
@@ -56,19 +64,16 @@ impl Session {
     }
 
     pub fn fetch_older(&mut self, topic: &Topic) {
-        let limit = (self.chronicle(topic).limit * 10).min(MOST);
-        let pending = self.ask(Command::History { topic: topic.clone(), limit });
-        self.chronicles
-            .iter_mut()
-            .filter(|it| it.topic == *topic)
-            .for_each(|it| (it.limit, it.pending) = (limit, pending));
+        for chronicle in self.chronicles.iter_mut().filter(|it| it.topic == *topic) {
+            (chronicle.limit, chronicle.is_stale) = ((chronicle.limit * 10).min(MOST), true);
+        }
     }
 
     pub(super) fn follow_chronicles(&mut self) {
         let mut chronicles = std::mem::take(&mut self.chronicles);
         for chronicle in &mut chronicles {
             match self.outcome(&mut chronicle.pending) {
-                Some(Ok(Answer::History(mut past))) => {
+                Some(Ok(Answer::History(mut past))) if !chronicle.is_stale => {
                     // What happened while the log was read has come live.
                     let newest = past.last().map(|entry| entry.at);
                     let same_moment: Vec<_> =
@@ -80,6 +85,11 @@ impl Session {
                 }
                 Some(Err(problem)) => self.error = Some(problem),
                 _ => {}
+            }
+            if chronicle.pending.is_none() && std::mem::take(&mut chronicle.is_stale) {
+                let until = if self.is_past() { self.now() } else { Timestamp::MAX };
+                chronicle.pending =
+                    self.ask(Command::History { topic: chronicle.topic.clone(), limit: chronicle.limit, until });
             }
         }
         self.chronicles = chronicles;

@@ -139,7 +139,7 @@ pub fn assign(office: &Office, task: TaskId, to: Option<&Agent>) -> Meaning {
     })
 }
 
-/// At that seat, or else at one that fits the role.
+/// At that seat if it is free, or else at one that fits the role.
 pub fn hire(
     office: &Office,
     candidate: &Candidate,
@@ -148,10 +148,13 @@ pub fn hire(
     env: &Environment,
 ) -> Meaning {
     let (name, env) = (candidate.name.clone(), env.clone());
-    if let Some(sitter) = seat.and_then(|seat| office.sitter(seat)) {
-        return Err(format!("{} sits there", sitter.name));
-    }
     let role = seat.and_then(|seat| office.plan.role_of(office.plan.seat(seat)?)).or(role);
+    let sitter = seat.and_then(|seat| office.sitter(seat));
+    if let Some(manager) = sitter.filter(|sitter| sitter.role.is_manager()) {
+        return Err(format!("{} sits there", manager.name));
+    }
+    // A small office has no free desk, and gets more with its next hire.
+    let seat = seat.filter(|_| sitter.is_none());
     let named = role.as_ref().map(|role| format!(" as {role}")).unwrap_or_default();
     let (verb, command) = match seat.cloned() {
         None if candidate.is_former => return Err(format!("Put {name} at a free desk")),

@@ -29,6 +29,7 @@ pub struct Fallback {
     /// One answer for each character that was wanted.
     found: Receiver<Option<(String, FontData)>>,
     unanswered: usize,
+    has_searched: bool,
 }
 
 pub fn install(ctx: &egui::Context) -> Fallback {
@@ -44,7 +45,7 @@ pub fn install(ctx: &egui::Context) -> Fallback {
 
     let ((wanted, characters), (fonts, found)) = (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
     thread::spawn(move || search(&characters, &fonts));
-    Fallback { seen: HashSet::new(), wanted, found, unanswered: 0 }
+    Fallback { seen: HashSet::new(), wanted, found, unanswered: 0, has_searched: false }
 }
 
 impl Fallback {
@@ -64,13 +65,22 @@ impl Fallback {
             }
         });
         for c in new.into_iter().filter(|c| !ctx.fonts_mut(|fonts| fonts.has_glyph(&FontId::monospace(12.0), *c))) {
+            self.has_searched = true;
             self.unanswered += usize::from(self.wanted.send(c).is_ok());
         }
-        for (name, data) in self.found.try_iter().inspect(|_| self.unanswered -= 1).flatten() {
-            let everywhere = families().map(|(family, ..)| InsertFontFamily { family, priority: FontPriority::Lowest });
-            ctx.add_font(FontInsert::new(&name, data, everywhere.into()));
-        }
+        self.found.try_iter().inspect(|_| self.unanswered -= 1).flatten().for_each(|font| add(ctx, font));
     }
+
+    /// Until every search has ended. Tells whether there was one since the last time.
+    pub fn wait(&mut self, ctx: &egui::Context) -> bool {
+        self.found.iter().take(std::mem::take(&mut self.unanswered)).flatten().for_each(|font| add(ctx, font));
+        std::mem::take(&mut self.has_searched)
+    }
+}
+
+fn add(ctx: &egui::Context, (name, data): (String, FontData)) {
+    let everywhere = families().map(|(family, ..)| InsertFontFamily { family, priority: FontPriority::Lowest });
+    ctx.add_font(FontInsert::new(&name, data, everywhere.into()));
 }
 
 fn search(characters: &Receiver<char>, found: &Sender<Option<(String, FontData)>>) {

@@ -5,11 +5,15 @@ mod bar;
 mod chronicle;
 mod deeds;
 mod dialogs;
+mod export;
+pub mod film;
 mod floor;
 mod fonts;
 mod keyboard;
+mod outfile;
 mod pacing;
 mod panels;
+mod past;
 mod prefs;
 mod query;
 mod session;
@@ -18,6 +22,7 @@ mod shift;
 mod still;
 mod terminal;
 mod theme;
+mod timeline;
 mod undo;
 mod widgets;
 
@@ -49,13 +54,12 @@ use self::{
     widgets::Pictures,
 };
 use crate::{
-    model::{Environment, Link},
+    model::{Environment, Link, Timestamp},
     sim::{
         self, Fold, Motion, Selection, Spot,
         art::Art,
         avatars::Avatar,
         camera::View,
-        daylight::Daylight,
         envelopes::Flight,
         extras::{Extra, Steering},
         hand::Hand,
@@ -68,6 +72,14 @@ use crate::{
 pub struct Host {
     /// Makes a new link, and may block. If told to, it starts an office that was stopped.
     pub reconnect: Arc<dyn Fn(bool) -> Result<Link, String> + Send + Sync>,
+    /// Makes a link that answers from the hive's files.
+    pub archive: Box<dyn Fn() -> Link + Send + Sync>,
+    /// For `replay`: the moment to open at, and that of the log's last event.
+    pub starts: Option<Timestamp>,
+    pub ends: Option<Timestamp>,
+    /// Where a timelapse goes, unless the user chooses.
+    pub videos: PathBuf,
+    pub has_ffmpeg: bool,
     pub start_demo: Box<dyn Fn() -> Result<(), String> + Send + Sync>,
     pub environment: Environment,
     /// Claude Code is installed.
@@ -79,7 +91,8 @@ pub struct Host {
     pub stats: bool,
 }
 
-pub fn run(link: Link, host: Host) -> Result<(), String> {
+/// With no link, it shows only the past.
+pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
     let window = Window {
         title: "Hivefloor".to_owned(),
         name: Some("hivefloor".to_owned()),
@@ -98,6 +111,7 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
             sim::logic,
             sim::play,
             sim::picture,
+            sim::gpu::plugin,
             session::plugin,
             keyboard::plugin,
             pacing::plugin,
@@ -108,7 +122,7 @@ pub fn run(link: Link, host: Host) -> Result<(), String> {
         let (keeper, prefs) = Keeper::open(host.prefs_file.clone());
         app.insert_non_send(Interface { shell: Shell::default(), focus: Focus::default(), fonts: None, keeper, prefs });
         app.insert_resource(Session::new(link, host));
-        app.add_systems(Update, (follow_the_sun.before(sim::Step::Draw), ask_before_closing, use_a_large_screen));
+        app.add_systems(Update, (ask_before_closing, use_a_large_screen));
         app.add_systems(EguiPrimaryContextPass, draw.run_if(pacing::is_seen));
         app.run().is_success().then_some(()).ok_or("the window failed, for the reason above".to_owned())
     })
@@ -137,10 +151,6 @@ fn with_graphics<T>(run: impl FnOnce() -> Result<T, String>) -> Result<T, String
         }
         .to_owned())
     })
-}
-
-fn follow_the_sun(mut daylight: ResMut<Daylight>) {
-    daylight.set_if_neq(Daylight::at(jiff::tz::TimeZone::system().to_datetime(crate::model::Timestamp::now()).time()));
 }
 
 /// Room for an office with a wing beside the side panel, where the screen has it.

@@ -10,10 +10,12 @@ use std::{
 use bevy::prelude::*;
 use crossbeam_channel::{Receiver, TryRecvError};
 
-use super::{Host, chronicle::Chronicle, shift::Shift, undo::History};
+use super::{Host, chronicle::Chronicle, export::Export, past::Past, shift::Shift, timeline::Timeline, undo::History};
 use crate::{
-    model::{AgentId, Answer, Change, Command, Environment, Event, Frame, Link, Office, Party, Phase, Ticket, Update},
-    sim::{Fold, Happened, Step},
+    model::{
+        AgentId, Answer, Change, Command, Cue, Environment, Event, Frame, Link, Office, Party, Phase, Ticket, Update,
+    },
+    sim::{Fold, Happened, Pace, Step, daylight::Daylight},
 };
 
 /// Of one frame, for taking in updates. A burst is spread over several.
@@ -27,8 +29,13 @@ pub fn plugin(app: &mut App) {
 
 #[derive(Resource)]
 pub struct Session {
-    host: Host,
+    pub host: Host,
     pub state: State,
+    /// To the hive's files. In the past, all commands go here.
+    archive: Link,
+    pub past: Option<Past>,
+    pub timeline: Timeline,
+    pub export: Option<Export>,
     awaited: HashMap<Ticket, Interest>,
     /// The newest frame of each terminal that is watched.
     pub frames: HashMap<AgentId, Frame>,
@@ -54,6 +61,8 @@ pub struct Counts {
 }
 
 pub enum State {
+    /// `replay`: there is only the log.
+    Recorded,
     Linked(Link),
     Reconnecting(Receiver<Result<Link, String>>),
     /// Someone may start it again, so it is looked for while `_looking` is held.
@@ -71,11 +80,15 @@ enum Interest {
 }
 
 impl Session {
-    pub fn new(link: Link, host: Host) -> Self {
+    pub fn new(link: Option<Link>, host: Host) -> Self {
         let (awaited, frames, chronicles, history, shift, counts) = default();
-        Self {
+        let mut session = Self {
+            state: link.map_or(State::Recorded, State::Linked),
+            archive: (host.archive)(),
+            past: None,
+            timeline: default(),
+            export: None,
             host,
-            state: State::Linked(link),
             awaited,
             frames,
             chronicles,
@@ -85,15 +98,15 @@ impl Session {
             counts,
             is_leaving: false,
             quit: false,
+        };
+        if let Some(start) = session.host.starts {
+            session.rewind(&Office::default(), Cue::At(start));
         }
+        session
     }
 
     pub fn environment(&self) -> &Environment {
         &self.host.environment
-    }
-
-    pub fn has_cli(&self) -> bool {
-        self.host.has_cli
     }
 
     /// This office has nobody who can work, so it is stopped.
@@ -118,6 +131,12 @@ impl Session {
     /// The caller collects the outcome with [`Session::outcome`].
     pub fn ask(&mut self, command: Command) -> Option<Ticket> {
         self.send(command, Some(Interest::Waiting))
+    }
+
+    pub(super) fn ask_archive(&mut self, query: Command) -> Ticket {
+        let ticket = self.archive.send(query);
+        self.awaited.insert(ticket, Interest::Waiting);
+        ticket
     }
 
     /// Clears `pending` once there is an outcome.
@@ -150,7 +169,11 @@ impl Session {
     }
 
     fn send(&mut self, command: Command, interest: Option<Interest>) -> Option<Ticket> {
-        let State::Linked(link) = &mut self.state else { return None };
+        let link = match &mut self.state {
+            _ if self.past.is_some() && interest.is_some() => &mut self.archive,
+            State::Linked(link) => link,
+            _ => return None,
+        };
         let ticket = link.send(command);
         self.awaited.extend(interest.map(|interest| (ticket, interest)));
         Some(ticket)
@@ -160,9 +183,8 @@ impl Session {
         match change {
             Change::Snapshot { .. } => {
                 let Counts { links, inbox, board, commits } = self.counts;
-                self.counts = Counts { links: links + 1, inbox: inbox + 1, board: board + 1, commits: commits + 1 };
-                // They have a gap for the time that the link was down.
-                self.chronicles.clear();
+                self.counts = Counts { links, inbox: inbox + 1, board: board + 1, commits: commits + 1 };
+                self.chronicles.iter_mut().for_each(Chronicle::refresh);
             }
             Change::Delivered { mail } if mail.from == Party::Human || mail.to.contains(&Party::Human) => {
                 self.counts.inbox += 1
@@ -182,12 +204,13 @@ fn receive(
     mut fold: ResMut<Fold>,
     mut happened: MessageWriter<Happened>,
     mut exit: MessageWriter<AppExit>,
+    (mut pace, mut clock, mut daylight): (ResMut<Pace>, ResMut<Time<Virtual>>, ResMut<Daylight>),
 ) {
     let started = Instant::now();
-    let is_gone = !matches!(session.state, State::Linked(_));
+    let is_gone = !matches!(session.state, State::Linked(_) | State::Recorded);
     if session.quit
         || session.host.until.is_some_and(|until| started >= until)
-        || (is_gone && (session.is_leaving || fold.demo))
+        || (is_gone && (session.is_leaving || session.live(&fold).demo))
     {
         exit.write(AppExit::Success);
     }
@@ -198,22 +221,37 @@ fn receive(
         fold.set_changed();
         happened.write_batch(events);
     }
+    let (new_pace, haste) = session.past.as_ref().map_or((Pace::Real, 1.0), Past::pace);
+    pace.set_if_neq(new_pace);
+    clock.set_relative_speed_f64(haste);
+    daylight.set_if_neq(Daylight::local(session.now()));
 }
 
 impl Session {
     /// Folds in what has come, for a part of one frame, and passes each event on.
     pub fn take_in(&mut self, office: &mut Office, mut pass_on: impl FnMut(Event)) {
         let started = Instant::now();
+        let mut show = |session: &mut Self, office: &mut Office, event: Event| {
+            session.note(&event.change);
+            session.chronicles.iter_mut().for_each(|chronicle| chronicle.note(&event, office));
+            office.apply(&event);
+            pass_on(event);
+        };
         while started.elapsed() < FRAME_SHARE
-            && let Some(update) = self.next(office)
+            && let Some(update) = self.archive.updates.try_recv().ok().or_else(|| self.next(office))
         {
             match update {
                 Update::Event(event) => {
-                    self.note(&event.change);
-                    self.shift.note(&event.change, office);
-                    self.chronicles.iter_mut().for_each(|chronicle| chronicle.note(&event, office));
-                    office.apply(&event);
-                    pass_on(event);
+                    if let Change::Snapshot { .. } = event.change {
+                        self.counts.links += 1;
+                        self.timeline.refresh();
+                    }
+                    self.timeline.note(&event);
+                    self.shift.note(&event.change, self.past.as_ref().map_or(office, |past| &past.live));
+                    match &mut self.past {
+                        Some(past) => past.live.apply(&event),
+                        None => show(self, office, event),
+                    }
                 }
                 Update::Frame(frame) => drop(self.frames.insert(frame.agent.clone(), frame)),
                 Update::Reply { ticket, result } => match (self.awaited.remove(&ticket), result) {
@@ -223,12 +261,19 @@ impl Session {
                 },
             }
         }
+        while let Some(event) = self.next_of_past(office, started) {
+            show(self, office, event);
+        }
         self.follow_deeds();
+        self.follow_timeline();
+        self.follow_export();
         self.follow_chronicles();
     }
 
-    fn next(&mut self, office: &Office) -> Option<Update> {
+    fn next(&mut self, shown: &Office) -> Option<Update> {
+        let office = self.live(shown);
         match &self.state {
+            State::Recorded => {}
             State::Linked(link) => match link.updates.try_recv() {
                 Ok(update) => return Some(update),
                 Err(TryRecvError::Empty) => {}

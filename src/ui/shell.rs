@@ -86,7 +86,14 @@ impl Shell {
         }
         self.greeter.greet(ui, shared);
         actions::obey_keys(ui, shared);
-        egui::Panel::top("bar").exact_size(48.0).frame(theme::bar()).show(ui, |ui| bar::show(ui, shared));
+        let is_past = shared.session.is_past();
+        if is_past && matches!(shared.focus.panel, Some(Panel::Build | Panel::Terminals | Panel::Settings)) {
+            shared.focus.go_back();
+        }
+        egui::Panel::top("bar")
+            .exact_size(48.0)
+            .frame(theme::bar().fill(if is_past { theme::PAST } else { theme::BAR }))
+            .show(ui, |ui| bar::show(ui, shared));
 
         let fit = |taken: f32| {
             Zoom::to_fit(
@@ -112,7 +119,11 @@ impl Shell {
                 }
                 () => side("narrow").exact_size(NARROW).resizable(false),
             };
-            side.frame(theme::side()).show(ui, |ui| self.panels.show(ui, shared, &panel, &mut self.floor.builder));
+            side.frame(theme::side()).show(ui, |ui| {
+                // Or a panel that is still loading would make it narrow for good.
+                ui.take_available_width();
+                self.panels.show(ui, shared, &panel, &mut self.floor.builder)
+            });
         }
         self.panels.terminals.drop_unseen(shared.session);
         if ui.available_width() > 16.0 {

@@ -39,14 +39,27 @@ struct Captured(Option<Image>);
 #[derive(Resource, Default)]
 struct Fonts(Option<fonts::Fallback>);
 
-pub fn screenshot(office: Office, size: UVec2, time: jiff::civil::Time) -> Result<image::RgbImage, String> {
+pub fn screenshot(
+    office: Office,
+    size: UVec2,
+    time: jiff::civil::Time,
+    (out, replaces): (&std::path::Path, bool),
+) -> Result<(), String> {
+    let out = super::outfile::Outfile::create(out, replaces)?;
+    render(office, size, time)?
+        .save_with_format(out.draft.path(), image::ImageFormat::Png)
+        .map_err(|error| error.to_string())?;
+    out.keep()
+}
+
+fn render(office: Office, size: UVec2, time: jiff::civil::Time) -> Result<image::RgbImage, String> {
     let plugins = super::plugins()
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .disable::<WinitPlugin>()
         .disable::<PipelinedRenderingPlugin>();
     super::with_graphics(|| {
         let mut app = App::new();
-        app.add_plugins((plugins, EguiPlugin::default(), sim::logic, sim::picture));
+        app.add_plugins((plugins, EguiPlugin::default(), sim::logic, sim::picture, sim::gpu::plugin));
         app.init_resource::<Captured>().init_resource::<Fonts>().add_systems(EguiPrimaryContextPass, draw);
         app.insert_resource(Daylight::at(time)).insert_resource(Motion::Reduced).insert_resource(Fold(office.clone()));
         let world = app.world_mut();

@@ -41,6 +41,8 @@ struct Window {
     ui: Harness<'static, Parts>,
     requests: Receiver<Request>,
     updates: Sender<Update>,
+    /// The far ends of each link to the hive's files that the window makes.
+    archive: Receiver<(Receiver<Request>, Sender<Update>)>,
 }
 
 fn draw(ui: &mut egui::Ui, Parts { shell, office, session, focus, prefs, view, art, has_fonts }: &mut Parts) {
@@ -59,8 +61,18 @@ impl Window {
     fn bare(has_cli: bool, limits: Limits) -> Self {
         let ((link, requests, updates), mut world) = (Link::pair(), World::new());
         world.init_resource::<Assets<Image>>();
+        let (archives, archive) = crossbeam_channel::unbounded();
         let host = Host {
             reconnect: Arc::new(|_| Err("Nothing answers.".to_owned())),
+            archive: Box::new(move || {
+                let (link, requests, updates) = Link::pair();
+                archives.send((requests, updates)).unwrap();
+                link
+            }),
+            starts: None,
+            ends: None,
+            videos: Default::default(),
+            has_ffmpeg: false,
             start_demo: Box::new(|| Ok(())),
             environment: Default::default(),
             has_cli,
@@ -69,10 +81,10 @@ impl Window {
             stats: false,
         };
         let (shell, office, focus, prefs, view) = Default::default();
-        let (session, art) = (Session::new(link, host), Art::from_world(&mut world));
+        let (session, art) = (Session::new(Some(link), host), Art::from_world(&mut world));
         let parts = Parts { shell, office, session, focus, prefs, view, art, has_fonts: false };
         let ui = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(draw, parts);
-        let mut window = Self { ui, requests, updates };
+        let mut window = Self { ui, requests, updates, archive };
         let roles = ["builder", "manager", "reviewer"].map(|role| role.parse().unwrap()).into();
         let office = Office { phase: crate::model::Phase::Open { pid: 1 }, roles, limits, ..Office::default() };
         window.happen(Change::Snapshot { office: Box::new(office) });
@@ -277,4 +289,32 @@ fn no_two_actions_that_can_both_apply_share_a_shortcut() {
     for action in super::actions::ACTIONS.iter().filter(|action| action.label != "Resume") {
         assert_eq!(action.shortcut.and_then(|keys| seen.insert(keys, action.label)), None, "{}", action.label);
     }
+}
+
+#[test]
+fn the_past_is_marked_and_read_only_while_the_live_office_goes_on() {
+    let mut window = Window::new();
+    let _queries = window.archive.recv().unwrap();
+    let mut then = window.ui.state().office.clone();
+    then.members.pop();
+    window.click("The log");
+    let (requests, updates) = window.archive.recv().unwrap();
+    let Request { ticket, command: Command::Rewind(crate::model::Cue::At(at)) } = requests.recv().unwrap() else {
+        panic!()
+    };
+    let bookmark =
+        crate::model::Bookmark { segment: 0, offset: 0, time: at, skipped: Default::default(), is_end: true };
+    let moment = crate::model::Moment { at, office: then, news: None, bookmark };
+    updates.send(Update::Reply { ticket, result: Ok(Answer::Moment(Box::new(moment))) }).unwrap();
+    window.event(json!({"kind": "hired", "agent": {"id": "bo", "name": "Bo", "cwd": "/"}}));
+    assert!(
+        window.shows("The past: read-only")
+            && window.shows("Max")
+            && !window.shows("Ada")
+            && window.ui.query_by_label("Bo").is_none()
+    );
+    [Key::Period, Key::P, Key::H].into_iter().for_each(|key| window.press(Modifiers::NONE, key));
+    assert!(window.requests.is_empty() && window.ui.state().focus.dialog.is_none());
+    window.click("Back to live");
+    assert!(window.ui.query_by_label("Bo").is_some() && window.shows("Ada") && !window.shows("read-only"));
 }

@@ -5,7 +5,7 @@ use bevy_egui::egui::{
 };
 
 use super::fonts;
-use crate::model::{Ink, Lane, Status};
+use crate::model::{Ink, Lane, Notable, Status};
 
 pub const BAR: Color32 = Color32::from_rgb(0x24, 0x17, 0x20);
 pub const PANEL: Color32 = Color32::from_rgb(0x2f, 0x1f, 0x29);
@@ -19,6 +19,8 @@ pub const GOOD: Color32 = Color32::from_rgb(0x8f, 0xd0, 0x7a);
 pub const BAD: Color32 = Color32::from_rgb(0xff, 0x80, 0x70);
 pub const ALARM: Color32 = Color32::from_rgb(0x6e, 0x26, 0x2c);
 pub const CALM: Color32 = Color32::from_rgb(0x86, 0xbf, 0xe8);
+/// Of the bar, while the window shows the past.
+pub const PAST: Color32 = Color32::from_rgb(0x1d, 0x33, 0x52);
 pub const LILAC: Color32 = Color32::from_rgb(0xc9, 0xa0, 0xe8);
 /// Of the office's outer walls.
 const WOOD: Color32 = Color32::from_rgb(0x9a, 0x62, 0x40);
@@ -97,6 +99,15 @@ pub fn of_lane(lane: Lane) -> Color32 {
         Lane::Doing => CALM,
         Lane::Review => HONEY,
         Lane::Done => GOOD,
+    }
+}
+
+pub fn of_notable(notable: Notable) -> Color32 {
+    match notable {
+        Notable::Landing => GOOD,
+        Notable::Hire => CALM,
+        Notable::Approval => HONEY,
+        Notable::Trip => BAD,
     }
 }
 

@@ -25,7 +25,7 @@ fn the_demo_says_that_it_has_no_display_and_builds_something() {
     }
     let converter = office.hive.with_extension("local").join("project/units/feet-to-inches.sh");
     assert_eq!(stdout_of(&office.program("sh").arg(converter).arg("3").output().unwrap()), "36\n");
-    assert_has(office.git(&["log", "--format=%B"]), "task t2 is done (Bo)");
+    assert_has(office.git(&["log", "--format=%B"]), "task t1 is ready to land (Ada)");
     assert!(office.project.read_dir().unwrap().next().is_none() && office.home.read_dir().unwrap().next().is_none());
 }
 

@@ -97,7 +97,7 @@ fn hand_edits_take_effect_live_and_a_broken_file_is_never_written_over() {
         .push(json!({"id": "cy", "name": "Cy", "provider": "custom", "command": ["cat"]}));
     fs::write(&registry, format!("\u{feff}{edited:#}").replace('\n', "\r\n")).unwrap();
     office.await_agent("ada", "changed its role", |agent| agent["role"] == "reviewer");
-    assert_eq!(office.await_status("cy", "idle")["seat"], "desk-3");
+    assert_eq!(office.await_status("cy", "idle")["seat"], "desk-6");
 
     fs::write(&tasks, r#"{"sprint": 4, "tasks": [{"Title": "By hand", "Assignee": "BO", "colour": "red"}]}"#).unwrap();
     until("the assignee is mailed", || office.unread("bo").len() == 1);

@@ -19,6 +19,8 @@ mod moves;
 mod screenshot;
 mod seating;
 mod support;
+#[cfg(feature = "gui")]
+mod timelapse;
 mod tools;
 mod turns;
 #[cfg(feature = "gui")]

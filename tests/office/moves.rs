@@ -124,18 +124,14 @@ fn building_is_saved_changes_roles_and_refuses_to_wall_anyone_in() {
         (&["place", "unicorn", "9,9"], "no prop unicorn"),
         (&["place", "plant_ficus", "9000,9"], "outside the office"),
         (&["paint", "8,3", "--role", "manager"], "only the corner office"),
-        (&["remove", "9,9"], "nothing stands"),
+        (&["remove", "18,9"], "nothing stands"),
     ] {
         assert_has(office.fails(&[&["build"], args].concat()), cause);
     }
-    office.ok(&["build", "place", "plant_ficus", "8,8"]);
-    let plan = fs::read(office.hive.join("floor.json")).unwrap();
-    let refusals = ["8,9", "8,10", "9,10", "9,11"]
-        .map(|tile| office.command(&["build", "place", "planter_long", tile]).output().unwrap());
-    assert!(
-        plan.len() > 100 && refusals.iter().any(|it| String::from_utf8_lossy(&it.stderr).contains("wall someone in")),
-        "{refusals:?}"
-    );
+    // A row of plants across the corner office.
+    let plant = |column| office.command(&["build", "place", "plant_ficus", &format!("{column},5")]).output().unwrap();
+    let refusals: String = (1..=5).map(|column| String::from_utf8(plant(column).stderr).unwrap()).collect();
+    assert_has(refusals, "wall someone in");
 
     office.ok(&["stop"]);
     assert_has(office.git(&["show", "HEAD:floor.json"]), "own-1");

@@ -24,7 +24,7 @@ fn the_demo_shows_people_walking_sitting_and_exchanging_envelopes_and_takes_keys
     let envelopes = [0, 6].map(icon).into();
     let mut sights: [(&str, Vec<Sprite>, usize, Vec<_>); 3] = [
         ("walking", frames(&[1, 3, 5, 7, 9, 11], 32), 2, vec![]),
-        ("sitting", frames(&[13, 14, 15], 21), 1, vec![]),
+        ("sitting", frames(&[12, 13, 14, 15], 19), 1, vec![]),
         ("envelopes", envelopes, 2, vec![]),
     ];
     poll(|| {
@@ -73,7 +73,7 @@ fn agents_outlive_the_window_and_its_terminals_come_back() {
 
     let mut window = desktop.open(&[]);
     desktop.open_terminal();
-    until("it shows what was printed before", || desktop.look().at(900, 116) == [1, 200, 3]);
+    until("it shows what was printed before", || desktop.look().at(900, 150) == [1, 200, 3]);
     desktop.xdotool(&["key", "alt+F4"]);
     until("it asks", || desktop.is_dimmed());
     desktop.xdotool(&["key", "Return"]);
@@ -110,7 +110,9 @@ fn drags_reseat_swap_change_a_role_and_assign_and_a_click_approves() {
     expect(["builder desk-2", "builder desk-1"]);
     desktop.drag(first, reviewers);
     expect(["builder desk-2", "reviewer desk-3"]);
-    assert_has(fs::read_to_string(office.dir("bo").join("identity.md")).unwrap(), "Role: reviewer");
+    until("it has its new identity", || {
+        fs::read_to_string(office.dir("bo").join("identity.md")).unwrap().contains("Role: reviewer")
+    });
     desktop.drag(second, first);
     expect(["builder desk-1", "reviewer desk-3"]);
     for wanted in [["builder desk-2", "reviewer desk-3"], ["builder desk-2", "builder desk-1"]] {

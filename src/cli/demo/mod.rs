@@ -18,6 +18,7 @@ use super::{
     connection::{Connection, stopped_office},
     feed, lifecycle,
     output::say,
+    window,
 };
 use crate::{
     agents::launch::own_environment,
@@ -50,7 +51,7 @@ pub fn run(hive: Option<&Path>, args: &Demo, stats: bool) -> Result<()> {
     place.layout.create_local()?;
     project::create(&place.project)?;
 
-    let no_window = if args.headless { Some("") } else { lifecycle::why_no_window() };
+    let no_window = if args.headless { Some("") } else { window::why_no_window() };
     if let Some(reason) = no_window.filter(|reason| !reason.is_empty()) {
         say!("The demo runs headless, because {reason}.");
     }
@@ -77,7 +78,7 @@ pub fn run(hive: Option<&Path>, args: &Demo, stats: bool) -> Result<()> {
             director.direct()
         } else {
             thread::spawn(|| director.direct());
-            lifecycle::show_window(&place, until, stats)
+            window::show(&place, window::Subject::Office { until }, stats)
         };
         Connection::to_running(&place.layout)?
             .map(|connection| lifecycle::stop_through(connection, true))

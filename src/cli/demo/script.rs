@@ -147,10 +147,10 @@ impl Script {
             builds.push(add(actor, &format!("Build {unit}"), &description, &builder, &[])?);
             board += &format!("- {builder} builds {unit}.\n");
         }
-        let extras = [("writer", "Publish a preview", 0), ("researcher", "Chase the flaky test", 1)];
-        for (role, title, after) in extras.into_iter().filter(|_| job.text.contains(WITH_TROUBLE)) {
+        let extras = [("writer", "Publish a preview"), ("researcher", "Chase the flaky test")];
+        for (role, title) in extras.into_iter().filter(|_| job.text.contains(WITH_TROUBLE)) {
             if let Some(agent) = staff(actor, role)?.first() {
-                add(actor, title, "", agent, &builds[..after.min(builds.len())])?;
+                add(actor, title, "", agent, &builds[..builds.len().min(1)])?;
             }
         }
         // The second conflicts with the first, which is to show when they land and not before.

@@ -1,6 +1,7 @@
 //! The hive's rules, on a real folder with no runtime round it.
 
 mod properties;
+mod rewind;
 mod routing;
 mod tasks;
 

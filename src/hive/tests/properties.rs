@@ -16,7 +16,7 @@ use crate::{
 
 const AGENTS: [&str; 3] = ["boss", "ada", "bo"];
 
-fn config(cases: u32) -> Config {
+pub fn config(cases: u32) -> Config {
     let given = |name| std::env::var_os(name).is_some();
     let default = Config::default();
     Config {

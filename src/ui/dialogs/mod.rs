@@ -5,18 +5,20 @@ mod hire;
 mod limits;
 mod palette;
 mod report;
+mod timelapse;
 mod welcome;
 
 use bevy_egui::egui::{Frame, Key, Modal, Response, TextEdit, Ui};
 use jiff::SignedDuration;
 
 use super::{
+    past::Transport,
     session::State,
     shell::Shared,
     widgets::{self, faint, primary},
 };
 use crate::{
-    model::{AgentId, Answer, Command, Office, Phase, Provider, Ticket, Timestamp, text},
+    model::{AgentId, Answer, Command, Office, Phase, Provider, READ_ONLY, Ticket, Timestamp, text},
     sim::extras::Candidate,
 };
 
@@ -30,6 +32,7 @@ pub enum Dialog {
     Limits(limits::Form),
     Report(Box<report::Sheet>),
     Palette(palette::Palette),
+    Timelapse(Box<timelapse::Form>),
     Help,
     NoCli,
     Close,
@@ -48,6 +51,15 @@ impl Dialog {
         Self::Limits(limits::Form::of(office, None))
     }
 
+    pub fn timelapse(shared: &Shared, from: Timestamp, to: Timestamp) -> Self {
+        Self::Timelapse(Box::new(timelapse::Form::of(shared, from, to)))
+    }
+
+    /// Whether it changes the office, and so has no place in the past.
+    pub fn is_form(&self) -> bool {
+        matches!(self, Self::Hire(_) | Self::Task(_) | Self::Meeting(_) | Self::Limits(_))
+    }
+
     pub fn report(since: Timestamp) -> Self {
         Self::Report(Box::new(report::Sheet { since, report: Default::default() }))
     }
@@ -62,14 +74,14 @@ pub struct Greeter {
 impl Greeter {
     pub fn greet(&mut self, ui: &Ui, shared: &mut Shared) {
         let (office, now) = (shared.office, Timestamp::now());
-        if office.phase.pid().is_none() || office.demo || shared.focus.dialog.is_some() {
+        if office.phase.pid().is_none() || office.demo || shared.focus.dialog.is_some() || shared.session.is_past() {
             return;
         }
         let is_new =
             office.members.iter().all(|it| it.agent.role.is_manager() && it.agent.provider == Provider::Claude);
         if !std::mem::replace(&mut self.has_greeted, true) {
             shared.focus.dialog = match () {
-                () if is_new && !shared.session.has_cli() => Some(Dialog::NoCli),
+                () if is_new && !shared.session.host.has_cli => Some(Dialog::NoCli),
                 () => (!office.limits.confirmed)
                     .then(|| Dialog::Limits(limits::Form::of(office, is_new.then(Default::default)))),
             };
@@ -84,19 +96,27 @@ impl Greeter {
 }
 
 pub fn show(ui: &Ui, shared: &mut Shared) {
-    let is_open = matches!((&shared.session.state, shared.office.phase), (State::Linked(_), Phase::Open { .. }));
+    let (live, is_past) = (shared.session.live(shared.office), shared.session.is_past());
+    let (is_open, is_demo) =
+        (matches!((&shared.session.state, live.phase), (State::Linked(_), Phase::Open { .. })), live.demo);
     match shared.focus.dialog.take() {
         // There is no team to ask about, and a demo ends with its window.
-        Some(Dialog::Close) if !is_open || shared.office.demo => shared.session.quit = true,
-        Some(mut dialog) if is_open => {
+        Some(Dialog::Close) if !is_open || is_demo => shared.session.quit = true,
+        Some(Dialog::Close) if is_past => {
+            shared.session.transport(Transport::Leaving);
+            shared.focus.dialog = Some(Dialog::Close);
+        }
+        Some(dialog) if is_past && dialog.is_form() => shared.session.error = Some(READ_ONLY.to_owned()),
+        Some(mut dialog) if is_open || is_past => {
             let is_finished =
-                modal(ui, if matches!(dialog, Dialog::Help) { 880.0 } else { 410.0 }, |ui| match &mut dialog {
+                modal(ui, if matches!(dialog, Dialog::Help) { 1080.0 } else { 410.0 }, |ui| match &mut dialog {
                     Dialog::Hire(form) => form.show(ui, shared),
                     Dialog::Task(form) => form.show(ui, shared),
                     Dialog::Meeting(form) => form.show(ui, shared),
                     Dialog::Limits(form) => form.show(ui, shared),
                     Dialog::Report(sheet) => sheet.show(ui, shared),
                     Dialog::Palette(palette) => palette.show(ui, shared),
+                    Dialog::Timelapse(form) => form.show(ui, shared),
                     Dialog::Help => palette::help(ui),
                     Dialog::NoCli => welcome::no_cli(ui, shared),
                     Dialog::Close => close(ui, shared),
@@ -105,7 +125,7 @@ pub fn show(ui: &Ui, shared: &mut Shared) {
             shared.focus.dialog = shared.focus.dialog.take().or((!is_finished).then_some(dialog));
         }
         // The first snapshot is still on its way.
-        _ if is_open || shared.session.counts.links == 0 => {}
+        _ if is_open || is_past || shared.session.counts.links == 0 => {}
         _ => drop(modal(ui, 410.0, |ui| absence(ui, shared))),
     }
 }
@@ -205,7 +225,7 @@ fn absence(ui: &mut Ui, shared: &mut Shared) -> bool {
                 shared.session.tell(Command::Stop { now: true });
             }
         }
-        State::Reconnecting(_) => drop(ui.heading("Reaching the office…")),
+        State::Reconnecting(_) | State::Recorded => drop(ui.heading("Reaching the office…")),
         State::Lost { reason, .. } => {
             widgets::prose(ui, reason);
             ui.horizontal(|ui| {

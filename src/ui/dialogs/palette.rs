@@ -12,20 +12,20 @@ use crate::ui::{
 const SHOWN: usize = 12;
 
 const GESTURES: &[(&str, &str)] = &[
-    ("Drag an agent to a desk", "moves it, or swaps the two"),
+    ("Drag an agent to a desk", "moves or swaps"),
     ("… to a department", "changes its role"),
     ("… to the corner office", "makes it the manager"),
     ("… to the sofa", "pauses it"),
     ("… to the coffee machine", "compacts its context"),
     ("… to the door", "dismisses it"),
-    ("Drag several to the meeting room", "opens a shared thread"),
+    ("… several, to the table", "opens a meeting"),
     ("Drag a candidate to a desk", "hires into that role"),
-    ("Drag a task card to an agent", "assigns it"),
+    ("Drag a card to an agent", "assigns it"),
     ("Shift+click, Shift+drag", "selects several"),
     ("Right click", "the same as a menu"),
     ("W A S D, or click the floor", "walks"),
-    ("E", "uses what is next to you"),
-    ("Drag the floor, arrows; wheel", "pans; zooms"),
+    ("E", "uses what is near"),
+    ("Drag the floor; wheel", "pans; zooms"),
 ];
 
 #[derive(Default)]
@@ -47,12 +47,10 @@ impl Palette {
         );
         field.request_focus();
 
-        let keys =
-            |action: &actions::Action| action.shortcut.map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
         let fixed = ACTIONS
             .iter()
             .skip(1)
-            .filter_map(|action| Some((action.label.to_owned(), keys(action), (action.effect)(shared)?)));
+            .filter_map(|action| Some((action.label.to_owned(), action.keys(), action.effect(shared)?)));
         let agents = shared.office.members.iter().map(|member| {
             let id = member.agent.id.clone();
             (
@@ -102,19 +100,20 @@ pub fn help(ui: &mut Ui) -> bool {
     ScrollArea::vertical().max_height(ui.ctx().viewport_rect().height() - 110.0).min_scrolled_height(400.0).show(
         ui,
         |ui| {
-            ui.columns(2, |columns| {
+            ui.columns(3, |columns| {
                 table(
                     &mut columns[0],
                     "On the floor",
                     &mut GESTURES.iter().map(|(how, what)| ((*how).to_owned(), *what)),
                 );
-                for (menu, column) in [(Menu::Office, 0), (Menu::Agent, 1), (Menu::Panels, 1), (Menu::View, 1)] {
-                    let ctx = columns[column].ctx().clone();
+                for (menu, column) in
+                    [(Menu::Agent, 0), (Menu::Office, 1), (Menu::Panels, 1), (Menu::View, 2), (Menu::Rewind, 2)]
+                {
                     let actions = ACTIONS.iter().filter(|action| action.menu == menu);
                     table(
                         &mut columns[column],
                         menu.word(),
-                        &mut actions.filter_map(|it| Some((ctx.format_shortcut(&it.shortcut?), it.label))),
+                        &mut actions.filter_map(|it| it.shortcut.map(|_| (it.keys(), it.label))),
                     );
                 }
             });

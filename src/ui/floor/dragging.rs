@@ -8,7 +8,7 @@ use super::{
     tags::{Figure, Who},
 };
 use crate::{
-    model::{AgentId, FloorPlan, Office, Role, SeatId, StationKind, TaskId},
+    model::{AgentId, FloorPlan, Office, Role, Seat, SeatId, StationKind, TaskId, Tile},
     sim::{Spot, extras::Candidate},
     ui::{actions::Effect, deeds, dialogs::Dialog, shell::Shared, theme},
 };
@@ -31,17 +31,19 @@ enum Target {
     Department(Role),
 }
 
-/// In art pixels. The first that holds a point counts.
+/// In art pixels, from the feet of one who stands on the tile.
+fn around(tile: Tile, [left, up, right, down]: [f32; 4]) -> math::Rect {
+    let Spot(feet) = Spot::of(tile);
+    math::Rect::new(feet.x - left, feet.y - up, feet.x + right, feet.y + down)
+}
+
+pub fn desk_area(seat: &Seat) -> math::Rect {
+    around(seat.tile, [23.0, 24.0, 23.0, 17.0])
+}
+
+/// The first that holds a point counts.
 fn targets(plan: &FloorPlan) -> Vec<(Target, math::Rect)> {
-    let around = |tile, [left, up, right, down]: [f32; 4]| {
-        let Spot(feet) = Spot::of(tile);
-        math::Rect::new(feet.x - left, feet.y - up, feet.x + right, feet.y + down)
-    };
-    let mut targets: Vec<_> = plan
-        .seats
-        .iter()
-        .map(|seat| (Target::Seat(seat.id.clone()), around(seat.tile, [23.0, 24.0, 23.0, 17.0])))
-        .collect();
+    let mut targets: Vec<_> = plan.seats.iter().map(|seat| (Target::Seat(seat.id.clone()), desk_area(seat))).collect();
     for (kind, target, reach) in [
         (StationKind::Sofa, Target::Sofa, [24.0, 30.0, 24.0, 8.0]),
         (StationKind::Coffee, Target::Coffee, [16.0, 40.0, 17.0, 4.0]),

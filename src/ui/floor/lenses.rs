@@ -28,12 +28,11 @@ impl Lens {
     }
 
     /// The amount, what would count as a lot, and the words. Nothing, where it is not known.
-    fn measure(self, office: &Office, member: &Member) -> Option<(f64, f64, String)> {
+    fn measure(self, office: &Office, now: Timestamp, member: &Member) -> Option<(f64, f64, String)> {
         let id = &member.agent.id;
         Some(match self {
             Self::Cost => {
-                let spent =
-                    office.spend.get(id).map_or_else(Default::default, |spend| spend.in_window(Timestamp::now()));
+                let spent = office.spend.get(id).map_or_else(Default::default, |spend| spend.in_window(now));
                 (spent.known_usd()?, 1.0, spent.to_string())
             }
             Self::Context => {
@@ -45,7 +44,7 @@ impl Lens {
             }
             Self::Overlap => {
                 let files: Vec<_> =
-                    overlaps(office).filter(|(_, agents)| agents.contains(id)).map(|(file, _)| file).collect();
+                    overlaps(office, now).filter(|(_, agents)| agents.contains(id)).map(|(file, _)| file).collect();
                 let last =
                     files.last().and_then(|file| file.file_name()).map(|name| text::line(&name.to_string_lossy(), 18));
                 (files.len() as f64, 2.0, last.unwrap_or("none".to_owned()))
@@ -54,8 +53,7 @@ impl Lens {
     }
 }
 
-fn overlaps(office: &Office) -> impl Iterator<Item = (&std::path::PathBuf, &[AgentId; 2])> {
-    let now = Timestamp::now();
+fn overlaps(office: &Office, now: Timestamp) -> impl Iterator<Item = (&std::path::PathBuf, &[AgentId; 2])> {
     office
         .overlaps
         .iter()
@@ -96,7 +94,11 @@ pub fn paint(canvas: &Canvas, shared: &Shared, shows_all_rooms: bool) {
     let Some(lens) = shared.focus.lens else { return };
     painter.rect_filled(canvas.response.rect, 0.0, theme::WELL.gamma_multiply(0.35));
     let desk = |member: &Member| Some(*Spot::of(office.plan.seat(member.agent.seat.as_ref()?)?.tile));
-    let measures: Vec<_> = office.members.iter().filter_map(|it| Some((desk(it)?, lens.measure(office, it)))).collect();
+    let measures: Vec<_> = office
+        .members
+        .iter()
+        .filter_map(|it| Some((desk(it)?, lens.measure(office, shared.session.now(), it))))
+        .collect();
     let most = measures
         .iter()
         .filter_map(|(_, it)| it.as_ref())
@@ -119,7 +121,7 @@ pub fn paint(canvas: &Canvas, shared: &Shared, shows_all_rooms: bool) {
             );
         }
     }
-    for (_, agents) in overlaps(office).filter(|_| lens == Lens::Overlap) {
+    for (_, agents) in overlaps(office, shared.session.now()).filter(|_| lens == Lens::Overlap) {
         if let [Some(one), Some(other)] = agents.each_ref().map(|id| office.member(id).and_then(desk)) {
             painter.line_segment([projection.point(one), projection.point(other)], Stroke::new(3.0, theme::BAD));
         }

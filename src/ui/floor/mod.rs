@@ -127,15 +127,17 @@ impl Floor {
         let pointed = thing_at(canvas.pointer).filter(|_| !is_down);
         if is_pressed && (response.is_pointer_button_down_on() || response.clicked()) {
             let thing = thing_at(origin);
-            if let Some(held) =
-                thing.as_ref().filter(|_| !modifiers.shift).and_then(|thing| thing.held(&shared.focus.selected))
+            if let Some(held) = thing
+                .as_ref()
+                .filter(|_| !modifiers.shift && !shared.session.is_past())
+                .and_then(|thing| thing.held(&shared.focus.selected))
             {
                 DragAndDrop::set_payload(ui.ctx(), held);
             }
             self.press = thing.map(Press::On).or(origin.map(|from| Press::Floor { from, selects: modifiers.shift }));
         }
         if let Some((thing, at)) = pointed.as_ref().zip(canvas.pointer) {
-            ui.ctx().set_cursor_icon(if thing.held(&[]).is_some() {
+            ui.ctx().set_cursor_icon(if thing.held(&[]).is_some() && !shared.session.is_past() {
                 CursorIcon::Grab
             } else {
                 CursorIcon::PointingHand
@@ -163,6 +165,8 @@ impl Floor {
             }
             _ => {}
         }
+        // The hint is for one who is walking, and not for one who points.
+        scene.steering.has_walked &= !matches!(self.press, Some(Press::On(_)));
         self.press.take_if(|_| !is_down);
 
         if let Some(Thing::Agent(id)) = pointed.filter(|_| response.secondary_clicked())

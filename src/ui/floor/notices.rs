@@ -15,8 +15,9 @@ use crate::{
         actions::Effect,
         dialogs::Dialog,
         panels::{Mailbox, Panel},
+        past::Transport,
         shell::Shared,
-        theme, widgets,
+        theme, timeline, widgets,
     },
 };
 
@@ -64,13 +65,40 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, area: Rect) {
         widgets::problem(top, &format!("{}, the manager, is down: {}", manager.agent.name, manager.detail));
     }
 
+    if let Some(past) = &shared.session.past {
+        let painter = ui.painter_at(area);
+        painter.rect_stroke(area, 0.0, (3.0, theme::CALM), StrokeKind::Inside);
+        let news = past
+            .player
+            .news
+            .as_ref()
+            .filter(|_| past.motion != Transport::Playing || past.speed == 1)
+            .map(|it| text::line(&it.1, 110));
+        if let Some(words) = news
+            .into_iter()
+            .chain(past.player.skipped().complaint())
+            .reduce(|news, complaint| format!("{news}\n{complaint}"))
+        {
+            chip(
+                &painter,
+                area.center_top() + vec2(0.0, 8.0),
+                Align2::CENTER_TOP,
+                &words,
+                FontId::proportional(12.0),
+                theme::TEXT,
+            );
+        }
+    }
+
     let strip = Rect::from_min_max(area.left_bottom() + vec2(8.0, -27.0), area.max - vec2(8.0, 3.0));
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(strip).layout(Layout::right_to_left(Align::Center)));
     (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.x) = (vec2(8.0, 3.0), 4.0);
     if ui.button("?").on_hover_text("Help (F1)").clicked() {
         shared.focus.dialog = Some(Dialog::Help);
     }
-    if ui.button(if shared.focus.panel == Some(Panel::Build) { "Done building" } else { "Build" }).clicked() {
+    if !shared.session.is_past()
+        && ui.button(if shared.focus.panel == Some(Panel::Build) { "Done building" } else { "Build" }).clicked()
+    {
         Effect::Toggle(Panel::Build).apply(shared);
     }
     ui.menu_button(shared.focus.lens.map_or("Lens".to_owned(), |lens| format!("Lens: {lens}")), |ui| {
@@ -83,7 +111,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, area: Rect) {
     if shared.focus.selected.len() == 1 && shared.view.framing != Framing::Follow && ui.button("Follow").clicked() {
         shared.view.follow();
     }
-    if let Some(meeting) = &office.meeting {
+    if let Some(meeting) = office.meeting.as_ref().filter(|_| !shared.session.is_past()) {
         if ui.button("End the meeting").clicked() {
             shared.session.tell(Command::Adjourn);
         }
@@ -93,6 +121,14 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, area: Rect) {
             shared.focus.open(Panel::Mail(Mailbox::Thread(first)));
         }
     }
+    if let Some(export) = &shared.session.export {
+        if ui.button("Cancel").clicked() {
+            export.cancel();
+        }
+        let words = format!("Timelapse {:.0}%", export.progress() * 100.0);
+        ui.add(egui::ProgressBar::new(export.progress()).desired_width(130.0).corner_radius(2).text(words));
+    }
+    timeline::show(ui, shared);
 }
 
 /// A failure, until it is read; otherwise the last thing done, for a moment.
@@ -105,16 +141,22 @@ pub fn toasts(ui: &Ui, shared: &mut Shared) {
         _ => return,
     };
     let middle = shared.view.area.center().x / ui.pixels_per_point();
-    let area = Area::new("toast".into()).order(Order::Foreground).pivot(Align2::CENTER_BOTTOM);
-    area.fixed_pos(egui::pos2(middle, ui.ctx().viewport_rect().bottom() - 34.0)).show(ui.ctx(), |ui| {
+    let area = Area::new("toast".into()).order(Order::Foreground).pivot(Align2::CENTER_TOP);
+    area.fixed_pos(egui::pos2(middle, 54.0)).show(ui.ctx(), |ui| {
         let fill = if session.error.is_some() { theme::ALARM } else { theme::BAR };
         Frame::window(ui.style()).fill(fill).inner_margin(8).show(ui, |ui| {
-            ui.set_max_width(520.0);
+            ui.set_max_width(if session.error.is_some() { 520.0 } else { 760.0 });
             if session.error.is_some() {
                 widgets::prose(ui, &words.chars().take(1500).collect::<String>());
                 session.error.take_if(|_| ui.button("OK").clicked());
             } else if ui
-                .horizontal(|ui| (ui.label(text::line(&words, 70)), can_undo && ui.button("Undo").clicked()).1)
+                .horizontal(|ui| {
+                    (
+                        ui.label(text::line(&words, if can_undo { 95 } else { 200 })),
+                        can_undo && ui.button("Undo").clicked(),
+                    )
+                        .1
+                })
                 .inner
             {
                 session.undo();

@@ -143,11 +143,17 @@ pub fn at(projection: Projection, office: &Office, scene: &Scene, figures: &[Fig
     let card =
         || scene.cards.iter().find(|card| math::Rect::from_corners(card.at, card.at + CARD + 1.0).contains(spot));
     let fixture = || fixtures(office).into_iter().find(|(_, rect)| rect.contains(spot)).map(|(thing, _)| thing);
+    // Its agent may be anywhere, and is picked up here too.
+    let desk = || {
+        let seat = office.plan.seats.iter().find(|seat| super::dragging::desk_area(seat).contains(spot))?;
+        Some(Thing::Agent(office.sitter(&seat.id)?.id.clone()))
+    };
     envelope
         .map(|(flight, _)| Thing::Envelope(flight.mail))
         .or(person)
         .or_else(|| card().map(|it| Thing::Card(it.task)))
         .or_else(fixture)
+        .or_else(desk)
 }
 
 /// Once the user has walked, shows what is next to their figure, and uses it on a key.
@@ -170,7 +176,7 @@ pub fn offer_nearest(canvas: &Canvas, shared: &mut Shared, scene: &Scene) {
     if canvas.ui.input(|input| input.key_pressed(Key::E) && input.modifiers.is_none()) {
         canvas.ui.input_mut(|input| input.events.clear());
         thing.open(shared);
-    } else if scene.steering.has_walked {
+    } else if scene.steering.has_walked && canvas.response.rect.contains(canvas.projection.point(*feet)) {
         notices::caption(
             canvas,
             canvas.projection.point(*feet - math::vec2(0.0, 10.0)),

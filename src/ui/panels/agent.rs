@@ -56,6 +56,11 @@ impl Tabs {
             widgets::problem(ui, &format!("{}: {}", member.agent.name, member.detail));
         }
         match tab {
+            AgentTab::Terminal if shared.session.is_past() => {
+                ui.label(faint("Terminals are not recorded. This is what it had done by then."));
+                activity::show(ui, shared, &Topic::Agent(id.clone()));
+            }
+            AgentTab::Role if shared.session.is_past() => drop(ui.label(member.agent.role.as_str())),
             AgentTab::Terminal => terminals.show(ui, shared.session, id, shared.focus.dialog.is_none()),
             AgentTab::Role => self.role(ui, shared, member),
             AgentTab::Memory => self.memory.show(ui, shared, (id.clone(), member.since), Document::Memory(id.clone())),
@@ -126,7 +131,8 @@ fn header(ui: &mut Ui, shared: &mut Shared, member: &Member) {
                 resume @ Ok(_) => ("Resume", resume),
                 Err(_) => ("Pause", deeds::pause(&[member], true)),
             };
-            if ui.button(label).clicked()
+            if !shared.session.is_past()
+                && ui.button(label).clicked()
                 && let Ok(deed) = meaning
             {
                 shared.session.perform(deed);

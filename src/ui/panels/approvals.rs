@@ -35,13 +35,15 @@ struct Answer {
 impl Approvals {
     pub fn card(&mut self, ui: &Ui, shared: &mut Shared) {
         let (floor, queue) = (ui.available_rect_before_wrap(), &shared.office.approvals);
-        let is_in_the_way =
-            floor.width() < 300.0 || matches!(shared.focus.panel, Some(Panel::Approvals | Panel::Build));
+        let is_in_the_way = floor.width() < 300.0
+            || shared.session.is_past()
+            || matches!(shared.focus.panel, Some(Panel::Approvals | Panel::Build));
         // It would hide desks that something is being dragged to.
         if queue.is_empty() || is_in_the_way || bevy_egui::egui::DragAndDrop::has_any_payload(ui.ctx()) {
             return;
         }
-        let area = Area::new("approval".into()).pivot(Align2::LEFT_TOP).fixed_pos(floor.left_top() + vec2(10.0, 10.0));
+        let area =
+            Area::new("approval".into()).pivot(Align2::RIGHT_BOTTOM).fixed_pos(floor.right_bottom() - vec2(10.0, 34.0));
         area.show(ui.ctx(), |ui| {
             Frame::window(ui.style()).inner_margin(10).stroke((2.0, theme::HONEY)).show(ui, |ui| {
                 ui.set_width((floor.width() - 48.0).min(350.0));
@@ -90,7 +92,9 @@ impl Approvals {
                     ScrollArea::vertical().min_scrolled_height(140.0).max_height(140.0).show(ui, |ui| ui.add(summary));
                 });
                 ui.label(faint(&approval.reason).small());
-                if let Some(decision) = answer.choose(ui, approval).filter(|_| time - self.shown.1 > SETTLE_SECONDS) {
+                if !shared.session.is_past()
+                    && let Some(decision) = answer.choose(ui, approval).filter(|_| time - self.shown.1 > SETTLE_SECONDS)
+                {
                     shared.session.tell(Command::Decide { approval: approval.id, decision, note: answer.note.clone() });
                 }
             };

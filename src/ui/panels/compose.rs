@@ -28,6 +28,9 @@ pub struct Editor {
 impl Drafts {
     /// Writes to the selected agent, or else to the manager.
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared, selected: Option<&Member>) {
+        if shared.session.is_past() {
+            return;
+        }
         let Some(Member { agent, hold, .. }) = selected.or(shared.office.manager()) else {
             ui.label(faint("There is no manager. Hire one, or click an agent to give it work."));
             return;

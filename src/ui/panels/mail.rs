@@ -52,6 +52,9 @@ impl Reader {
         if let Mailbox::Thread(mail) = mailbox {
             return self.thread(ui, shared, mail);
         }
+        if shared.session.is_past() {
+            return self.threads(ui, shared, None);
+        }
         ui.horizontal(|ui| {
             for (choice, label) in [(Mailbox::Yours, "For you"), (Mailbox::Everyones, "All threads")] {
                 if ui.selectable_label(choice == mailbox, label).clicked() {
@@ -150,13 +153,13 @@ impl Reader {
         let mine =
             letters.iter().map(|it| &it.message).filter(|it| it.recipients.contains(&Party::Human)).map(|it| it.id);
         let mine: Vec<_> = mine.collect();
-        if !mine.is_empty() && self.marked_read != mine {
+        if !mine.is_empty() && !shared.session.is_past() && self.marked_read != mine {
             shared.session.tell(Command::MarkRead(mine.clone()));
             self.marked_read = mine;
         }
         let answered =
             letters.iter().rev().find_map(|it| Some((&it.message, shared.office.member(it.message.from.agent()?)?)));
-        if let Some((message, sender)) = answered {
+        if let Some((message, sender)) = answered.filter(|_| !shared.session.is_past()) {
             let is_meeting = shared.office.meeting.as_ref().is_some_and(|it| it.conversation == message.conversation);
             let title = format!("Reply to {}", if is_meeting { "the meeting" } else { &sender.agent.name });
             let (to, subject) =
@@ -173,6 +176,7 @@ impl Reader {
 }
 
 fn body(ui: &mut Ui, shared: &Shared, Letter { message, state }: &Letter) {
+    let state = shared.office.tracked(message.id).map_or(*state, |tracked| tracked.state());
     heading(ui, shared, &message.envelope(), faint(state.word()));
     if message.tag == Some(Tag::LastWords) {
         ui.label(faint("It ended its turn without answering. These were its last words."));

@@ -136,6 +136,9 @@ impl<K: PartialEq> Markdown<K> {
             true => &all[all.ceil_char_boundary(all.len().saturating_sub(SHOWN_BYTES))..],
             false => &all[..all.floor_char_boundary(SHOWN_BYTES)],
         };
+        if shared.session.is_past() {
+            ui.label(widgets::faint("This is the file as it is today."));
+        }
         if shown.len() < all.len() {
             ui.label(widgets::faint("This is only a part. The file in the hive has it all."));
         }

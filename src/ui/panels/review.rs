@@ -37,7 +37,10 @@ struct Lines {
 
 pub fn list(ui: &mut Ui, shared: &mut Shared) {
     let (office, landable) = (shared.office, shared.office.landable());
-    if landable.len() > 1 && ui.add(primary(&format!("Land all {} that are ready", landable.len()))).clicked() {
+    if landable.len() > 1
+        && !shared.session.is_past()
+        && ui.add(primary(&format!("Land all {} that are ready", landable.len()))).clicked()
+    {
         actions::land_all(shared).into_iter().for_each(|effect| effect.apply(shared));
     }
     let reviews: Vec<_> = office.reviews().collect();
@@ -81,7 +84,8 @@ impl Reviews {
 
         widgets::foot(ui, "verdict", |ui| {
             self.note.take_if(|(id, _)| *id != card.id);
-            let is_open_to_it = work.stage.can_be_judged() || work.stage == Stage::Landing;
+            let is_open_to_it =
+                (work.stage.can_be_judged() || work.stage == Stage::Landing) && !shared.session.is_past();
             ui.add_enabled_ui(is_open_to_it, |ui| {
                 verdict(ui, shared, review, work, &mut self.note.get_or_insert((card.id, String::new())).1)
             });

@@ -4,7 +4,7 @@ use bevy_egui::egui::Ui;
 use egui_plot::{HLine, Line, LineStyle, Plot};
 
 use crate::{
-    model::{Member, Timestamp, WINDOW},
+    model::{Member, WINDOW},
     ui::{
         dialogs::Dialog,
         shell::Shared,
@@ -15,7 +15,7 @@ use crate::{
 
 /// Of the office, or of one agent.
 pub fn show(ui: &mut Ui, shared: &mut Shared, member: Option<&Member>) {
-    let (office, now, whose) = (shared.office, Timestamp::now(), member.map(|member| &member.agent.id));
+    let (office, now, whose) = (shared.office, shared.session.now(), member.map(|member| &member.agent.id));
     let ceiling = whose.map_or(Some(&office.limits.office), |id| office.limits.agents.get(id)).and_then(|it| it.usd);
     let total = office.spent(whose, now);
     let of = ceiling.map(|usd| format!(" of ${usd:.2}")).unwrap_or_default();

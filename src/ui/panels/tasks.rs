@@ -58,10 +58,13 @@ impl Kanban {
                             let is_related = open.is_some_and(|it| {
                                 it.id == card.id || it.depends_on.contains(&card.id) || card.depends_on.contains(&it.id)
                             });
-                            let response =
-                                widgets::sensing_card(ui, card.id, is_related, Sense::click_and_drag(), |ui| {
-                                    face(ui, office, card)
-                                });
+                            let response = widgets::sensing_card(
+                                ui,
+                                card.id,
+                                is_related,
+                                if shared.session.is_past() { Sense::click() } else { Sense::click_and_drag() },
+                                |ui| face(ui, office, card),
+                            );
                             response.dnd_set_drag_payload(Held::Task(card.id));
                             if response.clicked() {
                                 self.open = Some(card.id).filter(|id| self.open != Some(*id));
@@ -95,6 +98,9 @@ impl Kanban {
                 .min_scrolled_height(110.0)
                 .max_height(110.0)
                 .show(ui, |ui| widgets::prose(ui, words.trim()));
+        }
+        if shared.session.is_past() {
+            return;
         }
         ui.horizontal(|ui| {
             if card.status.is_with_assignee() {

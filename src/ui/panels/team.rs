@@ -14,7 +14,7 @@ use crate::{
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let members = &shared.office.members;
-    if shared.office.demo {
+    if shared.office.demo && !shared.session.is_past() {
         shared.session.shift.show(ui);
     }
     widgets::rows(

@@ -2,6 +2,8 @@
 
 pub mod api;
 #[cfg(feature = "gui")]
+pub mod day;
+#[cfg(feature = "gui")]
 pub mod desktop;
 #[cfg(feature = "gui")]
 pub mod picture;

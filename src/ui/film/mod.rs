@@ -1,0 +1,166 @@
+//! A timelapse: the floor's own systems, run over the log on a stepped clock and drawn without a window.
+
+mod direction;
+mod gif;
+mod mesh;
+mod overlay;
+mod video;
+
+use std::{ops::ControlFlow, path::PathBuf, time::Duration};
+
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateStrategy};
+
+use self::{direction::Direction, overlay::Overlay};
+use super::outfile::Outfile;
+use crate::{
+    model::{AgentId, Answer, Command, Cue, Link, Skipped, Timestamp, Update as Incoming, word_enum},
+    sim::{
+        self, Fold, Happened, Pace, Selection,
+        camera::{Framing, View, Zoom},
+        daylight::Daylight,
+        raster::{Pixels, Raster},
+        replay::{Next, Player},
+    },
+};
+
+/// For one answer from the log.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+word_enum! {
+    Format, "a kind of timelapse" {
+        Mp4 = "mp4",
+        WebM = "webm",
+        Gif = "gif",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Order {
+    /// Its extension is the format.
+    pub out: PathBuf,
+    pub replaces: bool,
+    pub from: Timestamp,
+    pub to: Timestamp,
+    pub seconds: f64,
+    pub size: UVec2,
+    pub fps: u16,
+    pub follow: Option<String>,
+    /// Captions may name tasks and commands.
+    pub has_details: bool,
+}
+
+trait Encoder {
+    fn add(&mut self, frame: Pixels) -> Result<(), String>;
+    fn finish(self: Box<Self>) -> Result<(), String>;
+}
+
+impl Order {
+    pub fn frames(&self) -> u32 {
+        (self.seconds * f64::from(self.fps)).round().max(1.0) as u32
+    }
+
+    fn format(&self) -> Result<Format, String> {
+        let format = self.out.extension().and_then(|it| it.to_str()?.parse().ok());
+        match format.ok_or("the name must end in .gif, .mp4 or .webm")? {
+            _ if !(1.0..=3600.0).contains(&self.seconds) => Err("the length must be from 1 to 3600 seconds".to_owned()),
+            // Browsers show a shorter frame for a tenth of a second.
+            Format::Gif if self.fps > 50 => Err("a GIF has at most 50 frames a second".to_owned()),
+            Format::Mp4 | Format::WebM if self.size % 2 != UVec2::ZERO => {
+                Err("a video's width and height must be even".to_owned())
+            }
+            format => Ok(format),
+        }
+    }
+}
+
+/// `log` leads to the hive's archive. `progress` is told of each frame, and may break off.
+pub fn timelapse(
+    mut log: Link,
+    order: &Order,
+    mut progress: impl FnMut() -> ControlFlow<()>,
+) -> Result<Skipped, String> {
+    let (format, out) = (order.format()?, Outfile::create(&order.out, order.replaces)?);
+    let Answer::Survey(Some(survey)) = ask(&mut log, Command::Survey { from: order.from, to: order.to })? else {
+        return Err("nothing happened in that range".to_owned());
+    };
+    let followed = order.follow.as_ref().map(|name| find(&mut log, name, [survey.to, survey.from])).transpose()?;
+    let mut encoder: Box<dyn Encoder> = match format {
+        Format::Gif => Box::new(gif::Gif::new(&out.draft, order)?),
+        _ => Box::new(video::Video::new(out.draft.path(), format, order)?),
+    };
+    let direction = Direction::new(&survey, order.seconds);
+    let before = survey.from.saturating_sub(Duration::from_millis(1)).unwrap_or(survey.from);
+    let (mut player, mut app, mut raster) = (Player::new(log, before), stage(order, &direction), Raster::default());
+    let mut overlay = Overlay::new(app.world(), order, &direction);
+    app.insert_resource(Selection(followed.into_iter().collect()));
+
+    for frame in 0..order.frames() {
+        let (second, world) = (f64::from(frame) / f64::from(order.fps), app.world_mut());
+        let now = if frame + 1 == order.frames() { survey.to } else { direction.time_at(second) };
+        loop {
+            let event = match player.next(now, PATIENCE)? {
+                Next::Event(event) => event,
+                Next::Reached => break,
+                Next::Waiting => return Err("the log could not be read".to_owned()),
+            };
+            overlay.note(&event, world.resource::<Fold>(), second);
+            world.resource_mut::<Fold>().apply(&event);
+            world.write_message(Happened(event));
+        }
+        world.resource_mut::<Daylight>().set_if_neq(Daylight::local(now));
+        aim(world, overlay.floor());
+        app.update();
+        let mut pixels = raster.paint(app.world_mut(), order.size.as_ivec2());
+        overlay.paint(app.world_mut(), &mut pixels, now, second);
+        encoder.add(pixels)?;
+        if progress().is_break() {
+            return Err("it was cancelled".to_owned());
+        }
+    }
+    encoder.finish()?;
+    out.keep().map(|()| player.skipped())
+}
+
+fn ask(log: &mut Link, query: Command) -> Result<Answer, String> {
+    log.send(query);
+    match log.updates.recv_timeout(PATIENCE) {
+        Ok(Incoming::Reply { result, .. }) => result,
+        _ => Err("the log could not be read".to_owned()),
+    }
+}
+
+/// Among those who are there, or have lately left, at either time.
+fn find(log: &mut Link, name: &str, times: [Timestamp; 2]) -> Result<AgentId, String> {
+    let mut problem = None;
+    for time in times {
+        let Answer::Moment(moment) = ask(log, Command::Rewind(Cue::At(time)))? else { continue };
+        let former = moment.office.alumni.iter().rfind(|it| it.name.eq_ignore_ascii_case(name));
+        match moment.office.find(name).map(|it| &it.agent).or_else(|problem| former.ok_or(problem)) {
+            Ok(agent) => return Ok(agent.id.clone()),
+            Err(unknown) => problem = problem.or(Some(unknown)),
+        }
+    }
+    Err(problem.unwrap_or_default())
+}
+
+fn stage(order: &Order, direction: &Direction) -> App {
+    let (mut app, (pace, haste)) = (App::new(), Pace::of(direction.speed));
+    app.init_resource::<Assets<Image>>().add_plugins((bevy::time::TimePlugin, sim::logic, sim::picture));
+    let step = Duration::from_secs_f64(haste / f64::from(order.fps));
+    app.insert_resource(pace).insert_resource(TimeUpdateStrategy::ManualDuration(step));
+    app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(step);
+    // Systems that do not depend on each other must still run in one order, for the frames to repeat.
+    app.edit_schedule(Update, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+    app
+}
+
+fn aim(world: &mut World, area: Rect) {
+    let (fold, selection) = (world.resource::<Fold>(), world.resource::<Selection>());
+    let (fitting, follows) =
+        (Zoom::to_fit(&fold.plan, area.size()), selection.0.iter().any(|id| fold.member(id).is_some()));
+    let mut view = world.resource_mut::<View>();
+    (view.area, view.fitting) = (area, fitting);
+    if follows && view.framing != Framing::Follow {
+        view.follow();
+    }
+}
