@@ -6,6 +6,7 @@ pub mod guard;
 pub mod hive;
 pub mod model;
 pub mod net;
+pub mod recall;
 pub mod runtime;
 #[cfg(feature = "gui")]
 pub mod sim;

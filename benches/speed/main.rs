@@ -2,6 +2,7 @@
 
 mod hooks;
 mod mail;
+mod recall;
 #[cfg(feature = "gui")]
 mod replay;
 mod scale;
@@ -28,6 +29,8 @@ fn main() {
         ("commands", scale::commands),
         ("tools", hooks::tools),
         ("history", scale::history),
+        ("recall", recall::speed),
+        ("quality", recall::quality),
         ("worktrees", work::large_repository),
         #[cfg(feature = "gui")]
         ("window", window::frames),

@@ -203,13 +203,23 @@ pub enum Subcommand {
         #[command(flatten)]
         format: Format,
     },
-    /// Find words in the team's memories, the board, the tasks and knowledge/
+    /// Search the team's memories, the board, the tasks, read mail and knowledge/
     Recall {
+        /// In plain words; punctuation is only text
+        #[arg(allow_hyphen_values = true, num_args = 1)]
         query: String,
         #[arg(long, default_value_t = 10)]
         limit: usize,
         #[command(flatten)]
         format: Format,
+    },
+    /// Choose whether recall also goes by meaning, with a model that runs on this machine
+    Semantic {
+        #[arg(value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+        choice: Option<bool>,
+        /// A folder with tokenizer.json and model.onnx [default: download all-MiniLM-L6-v2]
+        #[arg(long, value_name = "DIR")]
+        model: Option<PathBuf>,
     },
     /// List the settings, or change one
     Set {

@@ -1,4 +1,4 @@
-//! `report`, `recall` and `set`.
+//! `report` and `set`.
 
 use anyhow::Result;
 use jiff::SignedDuration;
@@ -10,7 +10,7 @@ use super::{
     output::{print_json, print_table, say},
 };
 use crate::{
-    hive::{self, Hive, history, search::search},
+    hive::{self, Hive, history},
     model::{Command, text},
 };
 
@@ -36,15 +36,6 @@ pub fn report(place: &Place, hours: u16, format: Format) -> Result<()> {
     Ok(())
 }
 
-pub fn recall(place: &Place, query: &str, limit: usize, format: Format) -> Result<()> {
-    connection::require_hive(place)?;
-    match search(&place.layout, query, limit) {
-        hits if format.json => print_json(&hits, true),
-        hits if hits.is_empty() => Ok(super::output::print_line("Nothing has those words.")?),
-        hits => print_table(["WHERE", "TEXT"], hits.into_iter().map(|hit| [hit.path, hit.text])),
-    }
-}
-
 pub fn set(place: &Place, change: Option<(String, String)>, format: Format) -> Result<()> {
     connection::require_hive(place)?;
     let Some((key, value)) = change else {
@@ -52,10 +43,14 @@ pub fn set(place: &Place, change: Option<(String, String)>, format: Format) -> R
         let rows = settings.iter().map(|it| [it.key.clone(), it.value.to_string()]);
         return if format.json { print_json(&settings, true) } else { print_table(["SETTING", "VALUE"], rows) };
     };
-    match Connection::open(place)? {
-        Some(mut connection) => drop(connection.call(Command::Configure { key, value })?),
-        None => hive::configure(&place.layout, &key, &value)?,
-    }
+    configure(place, key, value)?;
     say!("Saved in {}", place.layout.settings().display());
     Ok(())
+}
+
+pub fn configure(place: &Place, key: String, value: String) -> Result<()> {
+    match Connection::open(place)? {
+        Some(mut connection) => connection.call(Command::Configure { key, value }).map(drop),
+        None => Ok(hive::configure(&place.layout, &key, &value)?),
+    }
 }

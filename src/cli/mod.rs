@@ -16,6 +16,7 @@ mod money;
 mod output;
 #[cfg(feature = "gui")]
 mod picture;
+mod recall;
 mod replay;
 mod review;
 mod tasks;
@@ -66,7 +67,8 @@ fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
         Subcommand::Meet { names, topic, end: _ } => floor::meet(&place()?, &names, topic),
         Subcommand::Build(order) => floor::build(&place()?, order),
         Subcommand::Report { hours, format } => lookups::report(&place()?, hours, format),
-        Subcommand::Recall { query, limit, format } => lookups::recall(&place()?, &query, limit, format),
+        Subcommand::Recall { query, limit, format } => recall::search(&place()?, &query, limit, format),
+        Subcommand::Semantic { choice, model } => recall::semantic(&place()?, choice, model),
         Subcommand::Set { key, value, format } => lookups::set(&place()?, key.zip(value), format),
         Subcommand::Restart { name } => team::restart(&place()?, &name),
         Subcommand::Wake { name } => team::wake(&place()?, &name),

@@ -24,12 +24,22 @@ pub fn print_line(line: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{}", text::block(line))
 }
 
-/// In one of the terminal's colours, by its SGR code, unless the output goes elsewhere or the user wants none.
+/// Not if the output goes elsewhere, or the user wants none.
+static HAS_COLOUR: LazyLock<bool> =
+    LazyLock::new(|| io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()));
+
+/// One line, in which the marked parts stand out.
+pub fn print_marked<'a>(parts: impl Iterator<Item = (&'a str, bool)>) -> io::Result<()> {
+    let part = |(part, is_marked)| {
+        if is_marked && *HAS_COLOUR { format!("\x1b[1;33m{}\x1b[0m", text::block(part)) } else { text::block(part) }
+    };
+    writeln!(io::stdout(), "{}", parts.map(part).collect::<String>())
+}
+
+/// In one of the terminal's colours, by its SGR code.
 pub fn print_coloured(line: &str, code: &str) -> io::Result<()> {
-    static IS_WANTED: LazyLock<bool> =
-        LazyLock::new(|| io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()));
     let line = text::exact(line.trim_end_matches('\r'), usize::MAX);
-    if *IS_WANTED { writeln!(io::stdout(), "\x1b[{code}m{line}\x1b[0m") } else { writeln!(io::stdout(), "{line}") }
+    if *HAS_COLOUR { writeln!(io::stdout(), "\x1b[{code}m{line}\x1b[0m") } else { writeln!(io::stdout(), "{line}") }
 }
 
 /// JSON escapes only ASCII controls, and a terminal obeys others too.

@@ -2,14 +2,11 @@
 
 use std::thread;
 
-use super::{
-    Hive, Layout, document, error::Result, files, history, log, mailbox, reviews::review_of, search::search, tape::Tape,
-};
+use super::{Hive, Layout, document, error::Result, files, history, log, mailbox, reviews::review_of, tape::Tape};
 use crate::model::{Answer, Command, Letter, Link, MessageId, Party, READ_ONLY, Request, Update};
 
 /// In one answer.
 pub const MOST_LETTERS: usize = 50;
-const MOST_HITS: usize = 100;
 
 /// It brings no snapshot and no events.
 pub fn link(layout: &Layout) -> Link {
@@ -31,7 +28,6 @@ pub fn answer(layout: &Layout, command: Command) -> Result<Answer> {
         Command::Survey { from, to } => Answer::Survey(Tape::open(layout)?.survey(from, to)?),
         Command::History { topic, limit, until } => Answer::History(history::entries(layout, &topic, limit, until)?),
         Command::Report { since } => Answer::Report(Box::new(history::report(layout, since)?)),
-        Command::Search { query } => Answer::Hits(search(layout, &query, MOST_HITS)),
         Command::Document(which) => Answer::Text(document(layout, &which)?),
         Command::Letters(mail) => {
             let agents = files::names_in(&layout.agents())?;

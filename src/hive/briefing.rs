@@ -1,10 +1,10 @@
 //! What agents are told about themselves, the team and their mail.
 
-use super::{Hive, files};
+use super::{Hive, files, memory};
 use crate::model::{Agent, Member, Message, Party, Tag, text};
 
-/// Of a memory file at a session's start. The end is kept, since notes are appended.
-const MEMORY_CHARS: usize = 4000;
+/// Of all that a session gets at its start. Claude Code replaces more than 10,000 characters with a preview.
+const SITUATION_BYTES: usize = 9500;
 const ROLE_BYTES: usize = 4000;
 const ROSTER_CHARS: usize = 2500;
 const TASKS_CHARS: usize = 1500;
@@ -65,13 +65,19 @@ impl Hive {
         let owed = owed.map(|it| format!("- a reply to {} from {}: {}\n", it.mail, it.asker, it.subject));
         let open = within(tasks.chain(owed), TASKS_CHARS, "list_tasks");
 
-        let memory = files::read_plain(&self.layout.memory(&agent.id), 16 << 20).unwrap_or_default();
-        // One cut character must not cost the agent all its notes.
-        let memory = encoding_rs::UTF_8.decode(&memory).0;
-        let cut = memory.char_indices().rev().nth(MEMORY_CHARS).map_or(0, |(index, _)| index);
-        let title = if cut == 0 { "Your memory" } else { "The end of your memory (the file has more)" };
         let open = if open.is_empty() { open } else { format!("\nOpen:\n{open}") };
-        format!("{}{open}\n{title}:\n{}", self.roster_text(), &memory[cut..])
+        let (head, all) =
+            (self.roster_text() + &open, memory::read(&self.layout.memory(&agent.id)).unwrap_or_default());
+        let room = SITUATION_BYTES.saturating_sub(head.len() + 100);
+        let kept = memory::essence(&all, room);
+        // More may be pinned than fits, or one entry be longer than all the room.
+        let kept = if kept.len() > room || kept.len() < all.len().min(room) / 4 {
+            ends(if kept.len() > room { &kept } else { &all }, room)
+        } else {
+            kept
+        };
+        let title = if kept.len() == all.len() { "Your memory" } else { "Part of your memory (the file has more)" };
+        format!("{head}\n{title}:\n{kept}")
     }
 
     /// The ledger in words: open tasks in full, and the results of the last few that closed.
@@ -108,6 +114,13 @@ impl Hive {
         let room = room.saturating_sub(head.len() + rest.len());
         if quoted.len() <= room { head + &quoted } else { head + &quoted[..quoted.floor_char_boundary(room)] + &rest }
     }
+}
+
+/// Its start and its end, in about `room` bytes.
+fn ends(text: &str, room: usize) -> String {
+    let (start, end) =
+        (text.floor_char_boundary(room / 2), text.ceil_char_boundary(text.len().saturating_sub(room / 2)));
+    format!("{}\n…\n{}", &text[..start], &text[end..])
 }
 
 fn workplace(agent: &Agent) -> String {

@@ -44,6 +44,10 @@ impl Layout {
         DirBuilder::new().recursive(true).mode(0o700).create(self.local()).at(&self.local())
     }
 
+    pub fn index(&self) -> PathBuf {
+        self.local().join("index.sqlite")
+    }
+
     pub fn agent_local(&self, agent: &AgentId) -> PathBuf {
         self.local().join("agents").join(agent.as_str())
     }
@@ -163,6 +167,11 @@ impl Layout {
 
     pub fn memory(&self, agent: &AgentId) -> PathBuf {
         self.agent(agent).join("memory.md")
+    }
+
+    /// Holds what its memory was each time that it was shortened.
+    pub fn archive(&self, agent: &AgentId) -> PathBuf {
+        self.agent(agent).join("archive")
     }
 
     pub fn outbox(&self, agent: &AgentId) -> PathBuf {

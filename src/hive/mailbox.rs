@@ -134,7 +134,7 @@ pub(super) fn letter(layout: &Layout, message: Message) -> Letter {
     Letter { state: if is_unread { MailState::Delivered } else { MailState::Read }, message }
 }
 
-pub(super) fn read(path: &Path) -> Result<Message> {
+pub fn read(path: &Path) -> Result<Message> {
     let text = files::decode(&files::read_plain(path, MAX_STORED_BYTES)?)?;
     serde_json::from_str(&text).map_err(|error| error.to_string().into())
 }

@@ -22,7 +22,9 @@ pub mod log;
 pub mod mailbox;
 pub mod map;
 mod meetings;
+pub mod memory;
 mod moves;
+pub mod notes;
 mod notices;
 pub mod order;
 mod outbox;
@@ -31,7 +33,6 @@ mod repeats;
 mod reviews;
 mod roster;
 mod router;
-pub mod search;
 mod seating;
 pub mod secrets;
 mod settings;
@@ -75,6 +76,8 @@ pub struct Hive {
     router: Router,
     site: seating::Site,
     changes: Stored<seating::Changes>,
+    /// The archives that their agents have not yet been asked to sum up.
+    unsummarised: HashMap<AgentId, PathBuf>,
     pending: Flushed,
 }
 
@@ -109,6 +112,7 @@ impl Hive {
             settings,
             registry,
             unread: HashMap::new(),
+            unsummarised: HashMap::new(),
             pending: Flushed::default(),
         };
         let project = hive.follow_project(project)?;
@@ -225,7 +229,7 @@ impl Hive {
             }
             Edit::Memory(agent) => {
                 self.pending.commit.lines.push(format!("{}'s memory changed", self.office.agent_name(&agent)));
-                self.touch(self.layout.memory(&agent));
+                self.tend_memory(&agent);
             }
             Edit::Inbox(party, mail) => self.sync_inbox_file(&party, mail),
             Edit::Document(path) => self.touch(path),
@@ -305,5 +309,5 @@ pub fn document(layout: &Layout, document: &Document) -> Result<String> {
         Document::Memory(agent) => layout.memory(agent),
         Document::Role(role) => layout.role(role),
     };
-    Ok(encoding_rs::UTF_8.decode(&files::read_plain(&path, git::MAX_FILE_BYTES)?).0.into_owned())
+    memory::read(&path)
 }

@@ -195,7 +195,7 @@ impl Hive {
             fs::write(&memory, format!("# {}'s memory\n", agent.name)).at(&memory)?;
         }
         self.touch(identity);
-        self.touch(memory);
+        self.tend_memory(id);
         Ok(())
     }
 

@@ -37,6 +37,8 @@ pub struct Settings {
     pub git_seconds: u32,
     pub parallel_jobs: usize,
     pub min_free_mib: u64,
+    pub memory_bytes: usize,
+    pub semantic_model: String,
     #[serde(flatten)]
     unknown: Extra,
 }
@@ -69,6 +71,8 @@ const KEYS: &[&str] = &[
     "git_seconds",
     "parallel_jobs",
     "min_free_mib",
+    "memory_bytes",
+    "semantic_model",
 ];
 
 word_enum! {
@@ -112,6 +116,8 @@ impl Default for Settings {
             git_seconds: 300,
             parallel_jobs: 2,
             min_free_mib: 1024,
+            memory_bytes: 7000,
+            semantic_model: String::new(),
             unknown: Extra::new(),
         }
     }

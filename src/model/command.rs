@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentId, Alteration, ApprovalId, Bookmark, CommitId, Cue, Decision, Document, Draft, Entry, Event, Hit, Letter,
+    AgentId, Alteration, ApprovalId, Bookmark, CommitId, Cue, Decision, Document, Draft, Entry, Event, Found, Letter,
     Limits, MessageId, Moment, Placement, Prop, Provider, Report, Review, Role, SeatId, Setting, Size, Survey,
     TaskChange, TaskId, Timestamp, Topic,
 };
@@ -214,6 +214,16 @@ pub struct Checkpoint {
     pub message: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Note {
+    /// One fact or decision with its reason, for a reader who has none of your context.
+    pub note: String,
+    /// Keeps it in your memory for good. Pin little: pinned notes take the room of newer ones.
+    #[serde(default)]
+    pub pin: bool,
+}
+
 /// What a file in an outbox can ask for.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Order {
@@ -239,7 +249,7 @@ pub enum Answer {
     /// Nothing, if nothing happened.
     Survey(Option<Survey>),
     Report(Box<Report>),
-    Hits(Vec<Hit>),
+    Found(Found),
     Settings(Vec<Setting>),
     Catalogue(Vec<Prop>),
     /// Names those who were still mid-turn at the deadline, or had to be killed.

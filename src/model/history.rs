@@ -77,6 +77,31 @@ pub struct Hit {
     pub agent: Option<AgentId>,
     pub text: String,
     pub score: f64,
+    /// Where it begins, in a file of text.
+    pub line: Option<u32>,
+    /// The bytes of `text` that match the query, in order.
+    pub marks: Vec<std::ops::Range<usize>>,
+}
+
+impl Hit {
+    pub fn source(&self) -> String {
+        text::line(&self.line.map_or(self.path.clone(), |line| format!("{}:{line}", self.path)), 300)
+    }
+
+    /// All of its text, in parts, each with whether it matches.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, bool)> {
+        let cuts = self.marks.iter().flat_map(|mark| [mark.start, mark.end]);
+        let ranges = [0].into_iter().chain(cuts.clone()).zip(cuts.chain([self.text.len()]));
+        ranges.filter_map(|(from, to)| self.text.get(from..to)).zip([false, true].into_iter().cycle())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Found {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// Why there may be more.
+    pub faults: Vec<String>,
 }
 
 /// What has happened since the human last looked.

@@ -1,4 +1,4 @@
-//! The team tools. Each that changes something writes the same outbox file that an agent could write by hand.
+//! The team tools. Each that changes something writes a file that an agent could write by hand.
 
 use std::io;
 
@@ -14,12 +14,14 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::server::{self, Inbound, Incoming};
-use crate::model::{Act, Checkpoint, NewTask, Recruit, TaskChange, TaskResult, TaskUpdate};
+use crate::model::{Act, Checkpoint, NewTask, Note, Recruit, TaskChange, TaskResult, TaskUpdate};
 
 pub enum Call {
     /// The content of an outbox file.
     Order(Value),
     Checkpoint(String),
+    Remember(Note),
+    Recall(String, usize),
     Roster,
     Tasks,
 }
@@ -76,6 +78,15 @@ struct Question {
     details: String,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Search {
+    /// In plain words. Names, identifiers and error texts find most.
+    query: String,
+    /// How many passages; 6 if left out, and at most 20.
+    limit: Option<usize>,
+}
+
 type Outcome = Result<String, String>;
 
 #[tool_router]
@@ -95,6 +106,16 @@ impl Tools {
             json!({"to": "human", "act": Act::Query, "needs_human": true, "subject": it.question, "body": it.details}),
         )
         .await
+    }
+
+    #[tool(description = "Add a note to your memory, which you get back at every start and your teammates can recall.")]
+    async fn remember(&self, Parameters(note): Parameters<Note>) -> Outcome {
+        self.call(Call::Remember(note)).await
+    }
+
+    #[tool(description = "Search everyone's memories, the board, the tasks, read mail and the human's documents.")]
+    async fn recall(&self, Parameters(it): Parameters<Search>) -> Outcome {
+        self.call(Call::Recall(it.query, it.limit.unwrap_or(6).clamp(1, 20))).await
     }
 
     #[tool(description = "List the team: names, roles, capabilities, what each is doing, and their open tasks.")]

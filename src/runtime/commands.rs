@@ -9,13 +9,16 @@ use tokio::task::AbortHandle;
 
 use super::{Runtime, processes::Desk, timers::Timer, trees::Waiter};
 use crate::{
-    hive::{self, archive, now, watch::Edit},
+    hive::{self, Layout, archive, now, watch::Edit},
     model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
     net::server::{self, Client, ClientId},
+    recall,
 };
 
 /// Between two frames of one terminal.
 const FRAME_GAP: Duration = Duration::from_millis(12);
+
+const SHOWN_HITS: usize = 40;
 
 pub struct Viewer {
     pub client: Client,
@@ -101,9 +104,14 @@ impl Runtime {
             | Command::Reel(_)
             | Command::Survey { .. }
             | Command::Report { .. }
-            | Command::Search { .. }
             | Command::Document(_)) => {
-                self.look_up(asker, query);
+                self.look_up(asker, |layout| Ok(archive::answer(layout, query)?));
+                return Ok(None);
+            }
+            Command::Search { query } => {
+                let search =
+                    move |layout: &Layout| recall::search(layout, &query, SHOWN_HITS).map_err(|it| it.to_string());
+                self.look_up(asker, move |layout| search(layout).map(Answer::Found));
                 return Ok(None);
             }
             Command::Inbox { limit } => {
@@ -174,11 +182,13 @@ impl Runtime {
     }
 
     /// Answers from the files, beside the loop. A long answer is also encoded there.
-    fn look_up(&mut self, Asker(id, ticket): Asker, query: Command) {
+    fn look_up(
+        &mut self,
+        Asker(id, ticket): Asker,
+        find: impl FnOnce(&Layout) -> Result<Answer, String> + Send + 'static,
+    ) {
         let layout = self.hive.layout().clone();
-        let reply = move || {
-            server::encode([Update::Reply { ticket, result: archive::answer(&layout, query).map_err(String::from) }])
-        };
+        let reply = move || server::encode([Update::Reply { ticket, result: find(&layout) }]);
         self.start_job(tokio::task::spawn_blocking(reply), move |runtime, reply| {
             runtime.viewers.get(&id).zip(reply.ok()).into_iter().for_each(|(viewer, reply)| viewer.client.send(reply));
         });

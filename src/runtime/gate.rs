@@ -43,7 +43,7 @@ impl Runtime {
         let is_mail = hook.tool().starts_with("mcp__hive__")
             || matches!(call, Call::Write(path) if Path::new(path).starts_with(layout.outbox(id)));
         let is_harmless = hook.activity() == Activity::Reading
-            || hook.tool() == "mcp__hive__ask_human"
+            || ["mcp__hive__ask_human", "mcp__hive__remember", "mcp__hive__recall"].contains(&hook.tool())
             || call == Call::Write(&layout.memory(id).to_string_lossy());
         self.run_of(id)?.signals.called(hook.has_input().then_some(hash), !is_mail);
         let run = self.run_of(id)?;

@@ -13,11 +13,13 @@ use crate::{
         courier::DOORBELL,
         hook::{Hook, HookEvent, Reply},
     },
-    model::{AgentId, MessageId, Party, Pending, Provider, Urgency, text},
+    hive::Layout,
+    model::{AgentId, Found, MessageId, Party, Pending, Provider, Urgency, text},
     net::{
         mcp::Call,
         server::{Answerer, HookReply},
     },
+    recall,
 };
 
 /// Claude Code replaces more than 10,000 characters of context with a preview.
@@ -32,6 +34,16 @@ const CLOSING_NOTE: &str =
 const USE_THE_HIVE: &str = "In this office, teammates are reached through the hive: use the send_mail tool. \
                             SendMessage is only for your own subagents, by their id.";
 
+/// A passage is one line, and quoted, so that its writer cannot pose as the office.
+fn present(layout: &Layout, Found { hits, faults }: &Found) -> String {
+    let hits: String = hits.iter().map(|hit| format!("{}\n> {}\n", hit.source(), hit.text)).collect();
+    let head = match hits.is_empty() {
+        true => "Nothing has those words. Try others for the same thing.".to_owned(),
+        false => format!("Best first. Paths are under {}", layout.root().display()),
+    };
+    format!("{head}\n{hits}{}", faults.join("\n"))
+}
+
 impl Runtime {
     pub(super) fn on_tool(&mut self, run: &str, call: Call, answer: Answerer<String>) {
         let outcome = match (self.caller(run), call) {
@@ -39,6 +51,12 @@ impl Runtime {
             (Ok(agent), Call::Checkpoint(message)) => return self.checkpoint(&agent, message, Waiter::Tool(answer)),
             (Ok(agent), Call::Order(order)) => {
                 self.hive.submit(&agent, order.to_string().as_bytes()).map_err(String::from)
+            }
+            (Ok(agent), Call::Remember(note)) => self.hive.remember(&agent, &note).map_err(String::from),
+            (_, Call::Recall(query, limit)) => {
+                let layout = self.hive.layout().clone();
+                let search = move || recall::search(&layout, &query, limit).map(|found| present(&layout, &found));
+                return drop(std::thread::spawn(move || answer.send(search().map_err(|it| it.to_string())).is_ok()));
             }
             (_, Call::Roster) => Ok(self.hive.roster_report()),
             (_, Call::Tasks) => Ok(self.hive.ledger_report()),
@@ -174,8 +192,11 @@ impl Runtime {
                 if self.closing.is_some() {
                     return Some(Reply::context(CLOSING_NOTE.to_owned()));
                 }
-                (run.note.is_some() || has_new_role || self.has_unoffered(id, Urgency::Urgent))
-                    .then(|| self.hand_over(id, Urgency::Urgent))?
+                (run.note.is_some()
+                    || has_new_role
+                    || self.hive.wants_summary(id)
+                    || self.has_unoffered(id, Urgency::Urgent))
+                .then(|| self.hand_over(id, Urgency::Urgent))?
             }
             HookEvent::Stop => {
                 // Past the cap the CLI would drop the mail unseen. The turn ends instead, and a ring starts the next.
@@ -260,6 +281,9 @@ impl Runtime {
         }
         text.extend(run.note.take().map(|note| format!("\n{note}")));
         run.courier.offer(&ids);
+        // With no mail, a ring is dropped unseen.
+        let is_heard = (least == Urgency::Urgent || !ids.is_empty()) && text.len() < CONTEXT_BYTES;
+        text.extend(is_heard.then(|| self.hive.take_summary_request(id)).flatten());
         self.set_pending(id, Pending::Role, false);
         if !ids.is_empty() {
             // If this fails, a repeat after a crash only goes unmarked.

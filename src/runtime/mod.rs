@@ -57,6 +57,7 @@ use crate::{
         endpoint::{self, Endpoint},
         server::{self, ClientId, Incoming},
     },
+    recall::Indexer,
 };
 
 /// Files handled between two looks at the socket.
@@ -115,6 +116,8 @@ enum Signal {
     /// All processes of all agents are gone; these had to be killed.
     AllReaped(Vec<u32>),
     Git(Report),
+    /// With what went wrong, if anything.
+    Indexed(Option<String>),
     JobDone(jobs::Sequel),
 }
 
@@ -145,6 +148,7 @@ struct Runtime {
     watcher: Watcher,
     committer: Committer,
     settler: Settler,
+    indexer: Indexer,
     awake: Option<Awake>,
     closing: Option<Closing>,
     /// Begins the `HIVEFLOOR_RUN` of every process that this office starts.
@@ -169,12 +173,13 @@ impl Runtime {
         let mark = crash::mark(&token);
         let is_agents = Arc::new(move |pid| reap::is_agents(pid, &mark));
         tokio::spawn(server::serve(tokio::net::UnixListener::from_std(listener)?, inbound, is_agents));
-        let git_signals = signal_sender.clone();
+        let (git_signals, index_signals) = (signal_sender.clone(), signal_sender.clone());
         let mut runtime = Self {
             watcher: Watcher::start(layout, move |seen| drop(seen_sender.send(seen)))
                 .context("cannot watch the hive")?,
             committer: Committer::start(layout.root(), move |report| drop(git_signals.send(Signal::Git(report))))?,
             settler: Settler::start()?,
+            indexer: Indexer::start(layout.clone(), move |problem| drop(index_signals.send(Signal::Indexed(problem))))?,
             program: std::env::current_exe()?,
             policy: Stored::unread(layout.policy()),
             prices: Stored::unread(layout.prices()),
@@ -279,7 +284,11 @@ impl Runtime {
                 sequel(self);
                 self.jobs.is_due = true;
             }
-            Signal::Git(Report::Committed { summary }) => self.hive.emit(Change::Committed { summary }),
+            Signal::Git(Report::Committed { summary }) => {
+                self.indexer.nudge();
+                self.hive.emit(Change::Committed { summary });
+            }
+            Signal::Indexed(problem) => self.hive.set_fault("recall", problem),
             Signal::Git(Report::Trouble(problem)) => self.hive.set_fault("git", problem),
             Signal::Git(Report::LeftOut(path)) => {
                 self.hive

@@ -12,7 +12,7 @@ use super::{
 use crate::model::{FIRST_NAMES, StationKind, Tile};
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Steering>();
+    app.init_resource::<Steering>().insert_resource(IsHiring(true));
     app.add_systems(
         Update,
         ((invite.run_if(resource_changed::<Fold>), steer).chain().in_set(Step::Decide), strike.in_set(Step::Pose)),
@@ -39,6 +39,10 @@ impl Extra {
     }
 }
 
+/// Nobody can be hired in the past, so reception is then empty.
+#[derive(Resource, PartialEq)]
+pub struct IsHiring(pub bool);
+
 /// Where the user wants to walk.
 #[derive(Resource, Default)]
 pub struct Steering {
@@ -48,7 +52,11 @@ pub struct Steering {
     pub has_walked: bool,
 }
 
-fn invite(mut commands: Commands, fold: Res<Fold>, extras: Query<(Entity, &Extra, &Walk)>) {
+fn invite(
+    mut commands: Commands,
+    (fold, is_hiring): (Res<Fold>, Res<IsHiring>),
+    extras: Query<(Entity, &Extra, &Walk)>,
+) {
     if fold.plan.stations.is_empty() {
         return;
     }
@@ -58,8 +66,13 @@ fn invite(mut commands: Commands, fold: Res<Fold>, extras: Query<(Entity, &Extra
     let fresh = names.zip(looks).map(|(name, look)| Candidate { name: (*name).to_owned(), look, is_former: false });
     let former = fold.alumni.last().filter(|agent| fold.find(&agent.name).is_err());
     let former = former.map(|agent| Candidate { name: agent.name.clone(), look: agent.look, is_former: true });
-    let mut wanted: Vec<_> =
-        former.into_iter().chain(fresh).map(Extra::Candidate).zip(fold.plan.stations(StationKind::Candidate)).collect();
+    let mut wanted: Vec<_> = former
+        .into_iter()
+        .chain(fresh)
+        .map(Extra::Candidate)
+        .zip(fold.plan.stations(StationKind::Candidate))
+        .filter(|_| is_hiring.0)
+        .collect();
     // Behind the human's desk, or else by the door.
     let home =
         fold.plan.stations(StationKind::HumanDesk).next().map_or(fold.plan.door().plus(0, 1), |desk| desk.plus(-2, 1));

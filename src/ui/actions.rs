@@ -51,9 +51,8 @@ impl Action {
 
     pub fn effect(&self, shared: &Shared) -> Option<Effect> {
         let changes_office = |effect: &Effect| match effect {
-            Effect::Deed(_) | Effect::Tell(_) | Effect::Toggle(Panel::Build | Panel::Terminals | Panel::Settings) => {
-                true
-            }
+            Effect::Deed(_) | Effect::Tell(_) => true,
+            Effect::Toggle(panel) => panel.is_live_only(),
             Effect::Dialog(dialog) => dialog.is_form(),
             _ => false,
         };

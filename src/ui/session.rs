@@ -15,7 +15,7 @@ use crate::{
     model::{
         AgentId, Answer, Change, Command, Cue, Environment, Event, Frame, Link, Office, Party, Phase, Ticket, Update,
     },
-    sim::{Fold, Happened, Pace, Step, daylight::Daylight},
+    sim::{Fold, Happened, Pace, Step, daylight::Daylight, extras::IsHiring},
 };
 
 /// Of one frame, for taking in updates. A burst is spread over several.
@@ -203,7 +203,7 @@ fn receive(
     mut session: ResMut<Session>,
     mut fold: ResMut<Fold>,
     mut happened: MessageWriter<Happened>,
-    mut exit: MessageWriter<AppExit>,
+    (mut exit, mut is_hiring): (MessageWriter<AppExit>, ResMut<IsHiring>),
     (mut pace, mut clock, mut daylight): (ResMut<Pace>, ResMut<Time<Virtual>>, ResMut<Daylight>),
 ) {
     let started = Instant::now();
@@ -223,6 +223,7 @@ fn receive(
     }
     let (new_pace, haste) = session.past.as_ref().map_or((Pace::Real, 1.0), Past::pace);
     pace.set_if_neq(new_pace);
+    is_hiring.set_if_neq(IsHiring(!session.is_past()));
     clock.set_relative_speed_f64(haste);
     daylight.set_if_neq(Daylight::local(session.now()));
 }

@@ -87,7 +87,7 @@ impl Shell {
         self.greeter.greet(ui, shared);
         actions::obey_keys(ui, shared);
         let is_past = shared.session.is_past();
-        if is_past && matches!(shared.focus.panel, Some(Panel::Build | Panel::Terminals | Panel::Settings)) {
+        if is_past && shared.focus.panel.as_ref().is_some_and(Panel::is_live_only) {
             shared.focus.go_back();
         }
         egui::Panel::top("bar")

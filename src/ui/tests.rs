@@ -318,3 +318,14 @@ fn the_past_is_marked_and_read_only_while_the_live_office_goes_on() {
     window.click("Back to live");
     assert!(window.ui.query_by_label("Bo").is_some() && window.shows("Ada") && !window.shows("read-only"));
 }
+
+#[test]
+fn the_library_shows_passages_with_their_sources_and_what_went_wrong() {
+    let mut window = Window::new();
+    window.press(Modifiers::NONE, Key::Slash);
+    window.write("key");
+    let hit = json!({"path": "agents/ada/memory.md", "agent": "ada", "text": "The key is here", "score": 1, "line": 3, "marks": [{"start": 4, "end": 7}]});
+    let found = serde_json::from_value(json!({"hits": [hit], "faults": ["Only keywords were used"]})).unwrap();
+    assert_eq!(window.answer("search", Ok(Answer::Found(found)))["query"], "key");
+    assert!(["The key is here", "Ada · agents/ada/memory.md:3", "Only keywords"].iter().all(|it| window.shows(it)));
+}

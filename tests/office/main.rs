@@ -14,6 +14,7 @@ mod import;
 mod landing;
 mod launching;
 mod mail;
+mod memory;
 mod moves;
 #[cfg(feature = "gui")]
 mod screenshot;

@@ -124,7 +124,7 @@ fn a_replay_looks_as_a_timelapse_does_and_scrubs_into_the_night_and_exports() {
     let office = &desktop.office;
     day::write(&office.hive, 6, 6000, "secret");
     let _window = desktop.open(&["replay"]);
-    let (sign, day) = (sprite("props/sign_meeting.png", None), desktop.look());
+    let (sign, day) = (sprite("props/sign_cafe.png", None), desktop.look());
     desktop.click((600, 706));
     until("night has fallen", || desktop.look().find(&sign).is_none());
     desktop.click((20, 706));

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::support::{
     assert_has,
-    desktop::{Desktop, Killed, Point},
-    is_alive,
+    desktop::{Desktop, HONEY, Killed, Point},
+    feed, is_alive,
     picture::{Sprite, icon, sprite},
     poll, until,
 };
@@ -127,15 +127,13 @@ fn drags_reseat_swap_change_a_role_and_assign_and_a_click_approves() {
 
     desktop.xdotool(&["key", "5"]);
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "npm publish"}});
-    let reply = std::thread::scope(|scope| {
-        let hook = scope.spawn(|| ada.hook("PreToolUse", call));
-        office.await_approval("call");
-        until("it is answered", || {
-            desktop.click((740, 190));
-            hook.is_finished()
-        });
-        hook.join().unwrap()
+    let mut relay = ada.relay();
+    let hook = std::thread::spawn(move || feed(relay.args(["hook", "PreToolUse"]), call.to_string().as_bytes()));
+    until("its button is pressed", || {
+        desktop.look().line(HONEY, 70, 680..1280).into_iter().for_each(|(x, y)| desktop.click((x, y + 10)));
+        hook.is_finished()
     });
+    let reply: Value = serde_json::from_slice(&hook.join().unwrap().stdout).unwrap();
     assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "allow");
     assert_has(fs::read_to_string(office.hive.join("log.jsonl")).unwrap(), r#""decision":"allowed""#);
     until("it is committed", || office.git(&["log"]).contains("Bo is now reviewer at seat desk-3"));

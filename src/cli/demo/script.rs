@@ -232,8 +232,7 @@ fn resolve(actor: &mut Actor, brief: &Mail) -> Result<String> {
 }
 
 fn finish(actor: &mut Actor, brief: &str, result: &str) -> Result<String> {
-    let memory = actor.hive.join(format!("agents/{}/memory.md", actor.id));
-    fs::write(&memory, format!("{}- {result}.\n", fs::read_to_string(&memory)?))?;
+    actor.call("remember", &json!({"note": format!("{result}.")}))?;
     actor.send(&json!({"act": "done", "in_reply_to": brief, "subject": result}))?;
     Ok(format!("{result}."))
 }

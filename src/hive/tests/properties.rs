@@ -202,3 +202,23 @@ proptest! {
         prop_assert!(serde_json::from_slice::<Value>(&masked).is_ok(), "{}", String::from_utf8_lossy(&masked));
     }
 }
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn notes_are_cut_into_entries_and_passages_with_nothing_lost(
+        lines in prop::collection::vec("(|- |  |## |1\\. |```|\\[pin\\] )[a-c .é語\r]{0,300}", 0..30),
+        room in 0..3000usize,
+    ) {
+        use crate::hive::{memory, notes};
+        let text = lines.join("\n");
+        prop_assert_eq!(notes::entries(&text).iter().map(|it| it.text).collect::<String>(), &*text);
+        let covered = notes::passages(&text).into_iter().try_fold(0, |end, it| (it.start <= end && it.len() < 700).then_some(it.end));
+        prop_assert_eq!(covered, Some(text.trim_end().len()));
+        let kept = memory::essence(&text, room);
+        let mut all = text.lines();
+        prop_assert!(kept.lines().all(|line| all.any(|it| it == line)), "in order and verbatim");
+        prop_assert!(text.lines().filter(|line| line.contains("[pin]")).all(|line| kept.contains(line)));
+    }
+}

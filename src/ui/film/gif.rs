@@ -11,9 +11,8 @@ use crate::sim::raster::Pixels;
 
 const UNCHANGED: u8 = 0;
 const COLOURS: usize = 255;
-/// Dusk changes every pixel a little in every frame. The whole picture is drawn anew only when it has drifted this far
-/// in some channel, since a whole frame is fifty times the size of a usual one.
-const DRIFT: u8 = 14;
+/// A pixel that has changed by no more than this in any channel is left as it is.
+const DRIFT: u8 = 3;
 
 pub struct Gif<'a> {
     encoder: gif::Encoder<BufWriter<&'a File>>,
@@ -42,7 +41,7 @@ impl Encoder for Gif<'_> {
             |(old, new): (&[u8; 3], &[u8; 3])| old != new && (0..3).any(|n| old[n].abs_diff(new[n]) > DRIFT);
         let mut changed: Vec<_> =
             self.drawn.iter().zip(&rgb).enumerate().filter(|it| has_drifted(it.1)).map(|it| it.0).collect();
-        if self.drawn.is_empty() || changed.len() > rgb.len() / 8 {
+        if self.drawn.is_empty() {
             (changed, self.drawn) = ((0..rgb.len()).collect(), rgb.clone());
         }
         let (mut indices, mut palette) = (HashMap::new(), vec![[0; 3]]);

@@ -107,7 +107,10 @@ pub fn timelapse(
             world.resource_mut::<Fold>().apply(&event);
             world.write_message(Happened(event));
         }
-        world.resource_mut::<Daylight>().set_if_neq(Daylight::local(now));
+        // A change of light is a whole new picture, which in a GIF is fifty times the size of a usual frame.
+        if format != Format::Gif || frame % u32::from(order.fps.div_ceil(2)) == 0 {
+            world.resource_mut::<Daylight>().set_if_neq(Daylight::local(now));
+        }
         aim(world, overlay.floor());
         app.update();
         let mut pixels = raster.paint(app.world_mut(), order.size.as_ivec2());

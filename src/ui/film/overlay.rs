@@ -24,7 +24,6 @@ use crate::{
 };
 
 const CAPTION_SECONDS: f64 = 2.2;
-const FADE_SECONDS: f64 = 0.3;
 
 pub struct Overlay<'a> {
     order: &'a Order,
@@ -81,8 +80,7 @@ impl<'a> Overlay<'a> {
             let unit = bar.height() / 48.0;
             self.caption(&painter, floor, unit, second);
             if second >= self.direction.end {
-                let shade = ((second - self.direction.end) / FADE_SECONDS).min(1.0) as f32;
-                painter.rect_filled(floor, 0.0, theme::WELL.gamma_multiply(0.55 * shade));
+                painter.rect_filled(floor, 0.0, theme::WELL.gamma_multiply(0.55));
                 self.card(&painter, floor, unit.min(floor.width() / 680.0), pictures, office);
             }
             self.fonts.cover_what_was_drawn(&self.canvas.ctx);

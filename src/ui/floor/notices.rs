@@ -126,7 +126,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, area: Rect) {
             export.cancel();
         }
         let words = format!("Timelapse {:.0}%", export.progress() * 100.0);
-        ui.add(egui::ProgressBar::new(export.progress()).desired_width(130.0).corner_radius(2).text(words));
+        ui.add(
+            egui::ProgressBar::new(export.progress())
+                .desired_width(130.0)
+                .corner_radius(2)
+                .text(egui::RichText::new(words).color(theme::TEXT)),
+        );
     }
     timeline::show(ui, shared);
 }

@@ -1,12 +1,13 @@
 //! Searches what the team knows.
 
-use bevy_egui::egui::{RichText, TextEdit, Ui};
+use bevy_egui::egui::{FontId, Label, ScrollArea, TextEdit, TextFormat, Ui, text::LayoutJob};
 
 use crate::{
-    model::{Answer, Command},
+    model::{Answer, Command, Found, Hit, Office},
     ui::{
         query::Fetched,
         shell::Shared,
+        theme,
         widgets::{self, faint, one_line},
     },
 };
@@ -35,17 +36,38 @@ impl Library {
         if self.query.trim().is_empty() {
             return widgets::empty(
                 ui,
-                "It holds the team's memories, the board, the tasks, and your files in the hive's knowledge/.",
+                "It holds the team's memories, the board, the tasks, read mail, and your files in the hive's knowledge/.",
             );
         }
         let search = Command::Search { query: self.query.clone() };
-        let Some(Answer::Hits(hits)) = self.hits.get(ui, shared.session, self.query.clone(), search) else { return };
-        widgets::rows(ui, "hits", hits.len(), "Nothing has those words.", |ui, index| {
-            widgets::card(ui, crate::ui::theme::CARD, |ui| {
-                ui.set_min_height(38.0);
-                one_line(ui, RichText::new(&hits[index].text));
-                one_line(ui, faint(crate::model::text::line(&hits[index].path, 200)).small());
-            });
+        let Some(Answer::Found(Found { hits, faults })) = self.hits.get(ui, shared.session, self.query.clone(), search)
+        else {
+            return;
+        };
+        faults.iter().for_each(|fault| widgets::problem(ui, fault));
+        if hits.is_empty() {
+            widgets::empty(
+                ui,
+                "Nothing has those words. `hivefloor semantic on` also finds others for the same thing.",
+            );
+        }
+        ScrollArea::vertical().id_salt(&self.query).auto_shrink(false).show(ui, |ui| {
+            hits.iter().for_each(|hit| widgets::card(ui, theme::CARD, |ui| passage(ui, shared.office, hit)));
         });
     }
+}
+
+fn passage(ui: &mut Ui, office: &Office, hit: &Hit) {
+    let mut job = LayoutJob::default();
+    for (part, is_marked) in hit.parts() {
+        let plain = TextFormat::simple(FontId::proportional(13.0), theme::TEXT);
+        job.append(
+            part,
+            0.0,
+            if is_marked { TextFormat { color: theme::HONEY, background: theme::WELL, ..plain } } else { plain },
+        );
+    }
+    ui.add(Label::new(job).wrap().selectable(true));
+    let who = hit.agent.as_ref().map(|id| format!("{} · ", office.agent_name(id))).unwrap_or_default();
+    one_line(ui, faint(who + &hit.source()).small());
 }

@@ -66,6 +66,11 @@ impl Panel {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
+    /// The log has nothing for it.
+    pub fn is_live_only(&self) -> bool {
+        matches!(self, Self::Build | Self::Terminals | Self::Settings | Self::Library)
+    }
+
     pub fn is_wide(&self) -> bool {
         !matches!(self, Self::Team | Self::Build | Self::Review(None))
     }

@@ -75,8 +75,8 @@ impl Desktop {
     /// Returns once the floor is drawn.
     pub fn open(&self, args: &[&str]) -> Killed {
         let window = Killed(self.office.command(args).stdout(Stdio::null()).spawn().unwrap());
-        let plant = sprite("props/sign_meeting.png", None);
-        until("the floor is drawn", || self.look().find(&plant).is_some());
+        let sign = sprite("props/sign_cafe.png", None);
+        until("the floor is drawn", || self.look().find(&sign).is_some());
         window
     }
 
@@ -98,7 +98,7 @@ impl Desktop {
         let [from, to, aside] = [from, to, (to.0 - 3, to.1)].map(|(x, y)| [x.to_string(), y.to_string()]);
         self.xdotool(&["mousemove", &from[0], &from[1], "sleep", "0.5", "mousedown", "1", "sleep", "0.5"]);
         self.xdotool(&["mousemove", &aside[0], &aside[1], "sleep", "0.3", "mousemove", &to[0], &to[1]]);
-        until("the target is lit", || self.look().has_line(HONEY, 80));
+        until("the target is lit", || self.look().line(HONEY, 80, 0..660).is_some());
         self.xdotool(&["mouseup", "1"]);
     }
 

@@ -5,6 +5,7 @@ pub mod api;
 pub mod day;
 #[cfg(feature = "gui")]
 pub mod desktop;
+pub mod notes;
 #[cfg(feature = "gui")]
 pub mod picture;
 pub mod project;

@@ -27,10 +27,13 @@ impl Picture {
         *self.0[(y * SIZE.0 + x) * 3..].first_chunk().unwrap()
     }
 
-    /// Whether a level line of that colour, of this length or more, lies on the floor's part of the screen.
-    pub fn has_line(&self, colour: [u8; 3], length: usize) -> bool {
-        let rows = self.0.as_chunks::<3>().0.chunks(SIZE.0).skip(48);
-        rows.flat_map(|row| row[..660].chunk_by(PartialEq::eq)).any(|run| run[0] == colour && run.len() >= length)
+    /// The middle of the first level line of that colour and of this length or more, under the bar and in those columns.
+    pub fn line(&self, colour: [u8; 3], length: usize, columns: std::ops::Range<usize>) -> Option<(usize, usize)> {
+        let starts = (48..690).flat_map(|y| (columns.start..columns.end - length).map(move |x| (x, y)));
+        starts
+            .into_iter()
+            .find(|&(x, y)| (x..x + length).all(|x| self.at(x, y) == colour))
+            .map(|(x, y)| (x + length / 2, y))
     }
 
     /// Where on the floor every pixel of the sprite shows.

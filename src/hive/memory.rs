@@ -1,0 +1,137 @@
+//! Keeps each `memory.md` within its bound.
+//!
+//! The file is never edited. It is exchanged, in one step, for a shorter one, and so becomes an archive. Whatever an
+//! agent writes at that moment lands in one of the two, and a crash leaves at worst a second copy of some lines.
+
+use std::{
+    collections::HashSet,
+    fs::File,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use rustix::fs::{CWD, Mode, OFlags, RenameFlags, renameat_with};
+
+use super::{
+    Hive,
+    error::{At, Result},
+    files, mailbox,
+    notes::{self, Entry, Kind},
+    now,
+};
+use crate::model::{AgentId, Note, text};
+
+pub const MAX_BYTES: u64 = 64 << 20;
+const MAX_NOTE_BYTES: usize = 4000;
+const PIN: &str = "[pin]";
+
+/// One cut character must not cost an agent all its notes.
+pub fn read(path: &Path) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&files::read_plain(path, MAX_BYTES)?).0.into_owned())
+}
+
+fn is_pinned(entry: &Entry) -> bool {
+    let is_marked = |text: &str| [PIN, "[pinned]", "📌"].iter().any(|mark| text.to_lowercase().contains(mark));
+    is_marked(entry.text)
+        || is_marked(entry.heading)
+        || entry.heading.trim_end_matches(':').eq_ignore_ascii_case("pinned")
+}
+
+/// The title, all that is pinned, and as many of the newest entries as then fit in `room`, each under its heading.
+pub fn essence(memory: &str, room: usize) -> String {
+    let entries = notes::entries(memory);
+    let mut is_kept: Vec<_> =
+        entries.iter().map(|it| is_pinned(it) || (it.line == 1 && it.kind == Kind::Heading)).collect();
+    let mut used: usize =
+        entries.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept).map(|(it, _)| it.text.len()).sum();
+    for (entry, is_kept) in entries.iter().zip(&mut is_kept).rev().filter(|(_, is_kept)| !**is_kept) {
+        used += entry.text.len();
+        if used > room {
+            break;
+        }
+        *is_kept = true;
+    }
+    let mut has_kept = false;
+    for (entry, is_kept) in entries.iter().zip(&mut is_kept).rev() {
+        has_kept |= *is_kept;
+        *is_kept |= entry.kind == Kind::Heading && std::mem::take(&mut has_kept);
+    }
+    entries.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(|(entry, _)| entry.text).collect()
+}
+
+/// On a line of its own, in one write.
+fn append(path: &Path, lines: &str) -> Result<()> {
+    let is_open_ended = read(path).is_ok_and(|old| !old.is_empty() && !old.ends_with('\n'));
+    let flags =
+        OFlags::WRONLY | OFlags::APPEND | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let mut file = File::from(rustix::fs::open(path, flags, Mode::from_raw_mode(0o666)).at(path)?);
+    file.write_all(format!("{}{lines}", if is_open_ended { "\n" } else { "" }).as_bytes()).at(path)
+}
+
+/// Tells whether it was long enough to need it.
+pub(super) fn roll(memory: &Path, archive: &Path, bound: usize) -> Result<bool> {
+    if memory.symlink_metadata().is_ok_and(|it| it.len() <= bound as u64) {
+        return Ok(false);
+    }
+    let before = read(memory)?;
+    let kept = essence(&before, bound / 3);
+    // With too much pinned, each new line would otherwise make another archive.
+    if before.len() - kept.len() < bound / 4 {
+        return Ok(false);
+    }
+    files::replace(archive, kept.as_bytes())?;
+    renameat_with(CWD, archive, CWD, memory, RenameFlags::EXCHANGE)
+        .inspect_err(|_| drop(std::fs::remove_file(archive)))
+        .at(memory)?;
+    let (known, after): (HashSet<_>, _) = (before.lines().collect(), read(archive)?);
+    let late: String = after.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]).collect();
+    if !late.is_empty() {
+        append(memory, &late)?;
+    }
+    Ok(true)
+}
+
+impl Hive {
+    pub fn remember(&mut self, agent: &AgentId, Note { note, pin }: &Note) -> Result<String> {
+        if note.trim().is_empty() || note.len() > MAX_NOTE_BYTES {
+            return Err(
+                format!("a note has from 1 to {MAX_NOTE_BYTES} bytes; keep each to one fact or decision").into()
+            );
+        }
+        let day = jiff::tz::TimeZone::system().to_datetime(now()).date();
+        let (note, pin) =
+            (text::block(note).trim().replace('\n', "\n  "), if *pin { format!(" {PIN}") } else { String::new() });
+        append(&self.layout.memory(agent), &format!("- {day}{pin}: {note}\n"))?;
+        self.tend_memory(agent);
+        Ok(format!("Noted.{}", self.take_summary_request(agent).unwrap_or_default()))
+    }
+
+    pub(super) fn tend_memory(&mut self, agent: &AgentId) {
+        let (memory, bound) = (self.layout.memory(agent), self.settings().memory_bytes.max(1000));
+        let archive =
+            self.layout.archive(agent).join(format!("{}-{:04x}.md", mailbox::stamp(now()), fastrand::u16(..)));
+        let rolled =
+            roll(&memory, &archive, bound).or_else(|error| if error.is_not_found() { Ok(false) } else { Err(error) });
+        if let Ok(true) = rolled {
+            self.pending.commit.lines.push(format!("{}'s older notes were archived", self.office.agent_name(agent)));
+            self.touch(archive.clone());
+            self.unsummarised.insert(agent.clone(), archive);
+        }
+        self.set_fault(&format!("the memory of {agent}"), rolled.err().map(String::from));
+        self.touch(memory);
+    }
+
+    pub fn wants_summary(&self, agent: &AgentId) -> bool {
+        self.unsummarised.contains_key(agent)
+    }
+
+    /// It goes only with something that the model is being told anyway, so it costs no turn.
+    pub fn take_summary_request(&mut self, agent: &AgentId) -> Option<String> {
+        let archive: PathBuf = self.unsummarised.remove(agent)?;
+        Some(format!(
+            "\nYour older notes have moved to {}, where `recall` still finds them. At the end of this turn, `remember` in \
+             at most five lines what of them you still need at every start.",
+            archive.display()
+        ))
+    }
+}

@@ -1,0 +1,151 @@
+//! Chooses candidates by the query's rarest terms, and scores them on all of it. The weights were chosen on the
+//! tuning half of `tests/fixtures/recall`.
+
+use std::collections::{HashMap, HashSet};
+
+use rusqlite::OptionalExtension;
+
+use super::{
+    Result,
+    index::Index,
+    words::{self, Term},
+};
+use crate::model::Hit;
+
+const MOST_TERMS: usize = 40;
+const CANDIDATES: usize = 120;
+/// FTS5 scores every row that a query matches. Commoner terms than fit in this many rows only rescore.
+const MOST_ROWS: i64 = 5000;
+/// BM25's saturation, and how much length counts. Notes vary little in length.
+const K1: f64 = 1.2;
+const B: f64 = 0.4;
+/// What a term is worth when only the passage's heading or the rest of its entry has it.
+const IN_CONTEXT: f64 = 0.5;
+/// The bonus for two neighbouring terms of the query that stand close in the passage too.
+const TOGETHER: f64 = 0.2;
+/// Keywords are scaled by how much of the query they match, so a weak match hardly moves the order that meaning gives.
+const MEANING: f64 = 0.78;
+
+struct Wanted {
+    stem: String,
+    rows: i64,
+    weight: f64,
+}
+
+/// `nearness` has each note's cosine with the query, if the semantic layer is on.
+pub fn best(index: &Index, query: &str, limit: usize, nearness: Option<&HashMap<i64, f32>>) -> Result<Vec<Hit>> {
+    let (notes, bytes) = (index.fact::<f64>("notes")?.unwrap_or(0.0), index.fact::<f64>("bytes")?.unwrap_or(0.0));
+    let wanted = wanted(index, query, notes)?;
+    let count = CANDIDATES.max(2 * limit);
+    let mut candidates = matching(index, &wanted, count)?;
+    if let Some(nearness) = nearness.filter(|it| !it.is_empty()) {
+        let mut near: Vec<_> = nearness.iter().collect();
+        near.select_nth_unstable_by(count.min(nearness.len() - 1), |one, other| other.1.total_cmp(one.1));
+        candidates.extend(near.into_iter().take(count).map(|(id, _)| *id));
+    }
+
+    let mut scored = Vec::new();
+    for id in candidates {
+        let mut find = index.0.prepare_cached("SELECT text, context FROM notes WHERE id = ?")?;
+        let Some((text, context)): Option<(String, String)> =
+            find.query_row([id], |row| Ok((row.get(0)?, row.get(1)?))).optional()?
+        else {
+            continue;
+        };
+        let terms = words::terms(&text);
+        let keywords = score(&wanted, &terms, &context, text.len() as f64 * notes / bytes);
+        let score = nearness.map_or(keywords, |nearness| {
+            // One that is not yet embedded is taken to mean what its words say.
+            nearness.get(&id).map_or(keywords.min(1.0) * 0.6, |it| f64::from(*it)) * MEANING
+                + keywords * (1.0 - MEANING)
+        });
+        let marks =
+            terms.into_iter().filter(|term| wanted.iter().any(|it| it.stem == term.stem)).map(|term| term.place);
+        scored.push((score, id, text, marks.collect::<Vec<_>>()));
+    }
+    // Of two that are as good, the newer.
+    scored.sort_by(|one, other| other.0.total_cmp(&one.0).then(other.1.cmp(&one.1)));
+
+    let mut place = index.0.prepare(
+        "SELECT path, agent, line, entry FROM places JOIN files ON files.id = file WHERE note = ?
+         ORDER BY path GLOB 'agents/*/archive/*', path DESC LIMIT 1",
+    )?;
+    let (mut hits, mut entries) = (Vec::new(), HashSet::new());
+    for (score, id, text, mut marks) in scored.into_iter().filter(|it| it.0 > 0.0) {
+        let row = place.query_row([id], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))).optional()?;
+        let Some((path, agent, line, entry)): Option<(String, Option<String>, u32, u32)> = row else { continue };
+        // The passages of an entry overlap, and one of them is enough.
+        if entries.insert((path.clone(), entry)) {
+            marks.dedup_by(|next, last| next.start <= last.end && (last.end = last.end.max(next.end), true).1);
+            let (agent, line) =
+                (agent.and_then(|it| it.parse().ok()), (line > 0 && !path.ends_with(".json")).then_some(line));
+            hits.push(Hit { path, agent, text, score: (score * 1e4).round() / 1e4, line, marks });
+        }
+        if hits.len() >= limit {
+            break;
+        }
+    }
+    hits.truncate(limit);
+    Ok(hits)
+}
+
+fn wanted(index: &Index, query: &str, notes: f64) -> Result<Vec<Wanted>> {
+    let (terms, mut seen) = (words::terms(query), HashSet::new());
+    let has_own_words = terms.iter().any(|term| !term.is_common);
+    let terms = terms.into_iter().filter(|term| !(has_own_words && term.is_common) && seen.insert(term.stem.clone()));
+    let mut count = index.0.prepare("SELECT doc FROM vocabulary WHERE term = ?")?;
+    let weigh = |Term { stem, .. }| {
+        let rows: i64 = count.query_row([&stem], |row| row.get(0)).optional()?.unwrap_or(0);
+        Ok(Wanted { stem, rows, weight: (1.0 + ((notes - rows as f64).max(0.0) + 0.5) / (rows as f64 + 0.5)).ln() })
+    };
+    terms.take(MOST_TERMS).map(weigh).collect()
+}
+
+fn matching(index: &Index, wanted: &[Wanted], count: usize) -> Result<HashSet<i64>> {
+    let mut present: Vec<_> = wanted.iter().filter(|it| it.rows > 0).collect();
+    present.sort_by_key(|it| it.rows);
+    let mut rows = 0;
+    let rare = present.iter().take_while(|it| (rows += it.rows, rows <= MOST_ROWS).1).count();
+    let mut found = HashSet::new();
+    let mut find = |terms: &[&Wanted], joint: &str, order: &str| -> Result<usize> {
+        let query = terms.iter().map(|it| format!("\"{}\"", it.stem)).collect::<Vec<_>>().join(joint);
+        let mut find = index
+            .0
+            .prepare_cached(&format!("SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY {order} LIMIT {count}"))?;
+        let ids: Vec<i64> = find.query_map([query], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        found.extend(&ids);
+        Ok(ids.len())
+    };
+    if rare > 0 {
+        find(&present[..rare], " OR ", "bm25(terms, 1.0, 0.4)")?;
+    }
+    // The newest that have the rarest few together, which is cheap however common each is.
+    for terms in (1..=present.len().min(4)).rev().map(|length| &present[..length]).filter(|_| rare < present.len()) {
+        if find(terms, " AND ", "rowid DESC")? >= count / 4 {
+            break;
+        }
+    }
+    Ok(found)
+}
+
+/// About 1 for a passage of the usual `length`, which is 1, that has each term once.
+fn score(wanted: &[Wanted], terms: &[Term], context: &str, length: f64) -> f64 {
+    let places = |it: &Wanted| {
+        terms
+            .iter()
+            .filter(|term| !term.is_common || term.stem == it.stem)
+            .zip(0i32..)
+            .filter(|(term, _)| term.stem == it.stem)
+            .map(|(_, at)| at)
+            .collect()
+    };
+    let (places, context): (Vec<Vec<i32>>, _) = (wanted.iter().map(places).collect(), words::terms(context));
+    let alone = wanted.iter().zip(&places).map(|(it, places)| match places.len() as f64 {
+        0.0 => it.weight * IN_CONTEXT * f64::from(context.iter().any(|term| term.stem == it.stem)),
+        times => it.weight * times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * length)),
+    });
+    let is_close = |pair: &[Vec<i32>]| pair[0].iter().any(|one| pair[1].iter().any(|other| one.abs_diff(*other) <= 2));
+    let together = wanted.windows(2).zip(places.windows(2)).filter(|(_, places)| is_close(places));
+    let sum = alone.sum::<f64>() + together.map(|(pair, _)| TOGETHER * pair[0].weight.min(pair[1].weight)).sum::<f64>();
+    sum / wanted.iter().map(|it| it.weight).sum::<f64>().max(f64::EPSILON)
+}

@@ -1,0 +1,132 @@
+//! What is searched, and how each kind of file becomes passages.
+
+use std::{
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{
+    hive::{Layout, mailbox, memory, notes},
+    model::{AgentId, Change, text},
+};
+
+/// Of what surrounds a passage and counts a little towards it.
+const CONTEXT_BYTES: usize = 1500;
+
+pub struct Passage {
+    pub text: String,
+    /// Its heading, and the rest of its entry.
+    pub context: String,
+    pub line: usize,
+    /// The line on which its entry begins.
+    pub entry: usize,
+}
+
+#[derive(Default)]
+pub struct Content {
+    pub agent: Option<AgentId>,
+    pub passages: Vec<Passage>,
+}
+
+fn files_under(dir: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    let is_wanted = |it: &DirEntry| {
+        it.depth() == 0 || !it.file_name().to_str().is_none_or(|name| name.starts_with('.') || name.ends_with('~'))
+    };
+    WalkDir::new(dir).into_iter().filter_entry(is_wanted).flatten().filter(|it| !it.file_type().is_dir())
+}
+
+fn agents(layout: &Layout) -> impl Iterator<Item = AgentId> {
+    std::fs::read_dir(layout.agents())
+        .into_iter()
+        .flatten()
+        .filter_map(|it| it.ok()?.file_name().to_str()?.parse().ok())
+}
+
+/// The files that anyone may change, each with what tells that it has.
+pub fn editable(layout: &Layout) -> impl Iterator<Item = (PathBuf, i64)> {
+    let own = agents(layout).flat_map(|agent| [layout.memory(&agent), layout.archive(&agent)]);
+    let roots = [layout.board(), layout.tasks(), layout.knowledge()].into_iter().chain(own);
+    roots.flat_map(|root| files_under(&root)).filter_map(|file| {
+        let meta = file.metadata().ok()?;
+        let facts = [meta.ino() as i64, meta.len() as i64, meta.ctime(), meta.ctime_nsec()].map(i64::to_le_bytes);
+        Some((file.into_path(), xxhash_rust::xxh3::xxh3_64(facts.as_flattened()) as i64))
+    })
+}
+
+/// Handled mail and old tasks. They are too many to look at for each search, so after this the log tells of new ones.
+pub fn filed(layout: &Layout) -> impl Iterator<Item = PathBuf> {
+    let parties = agents(layout).map(|agent| (&agent).into()).chain([crate::model::Party::Human]);
+    let folders =
+        parties.map(|party| layout.mailbox(&party).inbox().join(".done")).chain([layout.root().join("tasks")]);
+    folders.flat_map(|folder| files_under(&folder)).map(DirEntry::into_path)
+}
+
+pub fn filed_by(layout: &Layout, change: &Change) -> Vec<PathBuf> {
+    match change {
+        Change::Read { by, mail } => mail.iter().map(|id| layout.mailbox(by).done_path(*id)).collect(),
+        Change::TaskRemoved { task } => vec![layout.archived_task(*task)],
+        _ => Vec::new(),
+    }
+}
+
+/// `path` is within the hive. The error says why it cannot be searched.
+pub fn read(layout: &Layout, path: &str) -> Result<Content, String> {
+    let (file, mut content) = (layout.root().join(path), Content::default());
+    let bytes = || memory::read(&file).map_err(String::from);
+    match path.split('/').collect::<Vec<_>>()[..] {
+        ["agents", _, "inbox", ..] | ["human", ..] => {
+            let message = mailbox::read(&file)?;
+            content.agent = message.from.agent().cloned();
+            content.add(&message.full_text(), &message.headline(), 0);
+        }
+        ["tasks.json"] | ["tasks", ..] => {
+            // A ledger that does not parse is a fault of its own.
+            let ledger: Value = serde_json::from_str(&bytes()?).unwrap_or_default();
+            for (index, task) in
+                ledger["tasks"].as_array().map_or(std::slice::from_ref(&ledger), Vec::as_slice).iter().enumerate()
+            {
+                let [id, title, description, result] =
+                    ["id", "title", "description", "result"].map(|key| task[key].as_str().unwrap_or_default());
+                content.add(&format!("{id} {title}\n{description}\n{result}"), title, index);
+            }
+        }
+        ref parts => {
+            let text = Some(bytes()?).filter(|text| !text.contains('\0')).ok_or("it is not text")?;
+            let name = if let ["knowledge", ..] = parts { &path["knowledge/".len()..] } else { "" };
+            content.agent = if let ["agents", agent, ..] = parts { agent.parse().ok() } else { None };
+            // A memory's title is its agent's name, which says nothing about any note.
+            let entries = notes::entries(&text);
+            let title = entries
+                .first()
+                .filter(|_| content.agent.is_some())
+                .map(|it| it.heading)
+                .filter(|it| it.ends_with("'s memory"));
+            for entry in entries.iter().filter(|it| it.kind != notes::Kind::Heading || Some(it.heading) != title) {
+                let (first, heading) =
+                    (content.passages.len(), if Some(entry.heading) == title { "" } else { entry.heading });
+                content.add(entry.text, &format!("{name} {}", text::line(heading, 200)), entry.line);
+                content.passages[first..].iter_mut().for_each(|passage| passage.line += entry.line);
+            }
+        }
+    }
+    Ok(content)
+}
+
+impl Content {
+    fn add(&mut self, whole: &str, title: &str, entry: usize) {
+        let (passages, mut line, mut counted) = (notes::passages(whole), 0, 0);
+        for place in &passages {
+            let from = whole.floor_char_boundary(place.start.saturating_sub(CONTEXT_BYTES / 2));
+            let around =
+                if passages.len() > 1 { &whole[from..whole.floor_char_boundary(from + CONTEXT_BYTES)] } else { "" };
+            line += whole[std::mem::replace(&mut counted, place.start)..place.start].matches('\n').count();
+            let own = whole[place.clone()].trim_start();
+            let text = text::line(own.strip_prefix("- ").unwrap_or(own), usize::MAX);
+            let context = text::line(&format!("{title} {around}"), usize::MAX);
+            self.passages.extend((!text.is_empty()).then_some(Passage { text, context, line, entry }));
+        }
+    }
+}
