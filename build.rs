@@ -8,7 +8,7 @@ const SOURCE: &str = "src/net/relay.rs";
 
 fn main() {
     // `include_dir!` does not tell Cargo what it reads.
-    for input in [SOURCE, "assets", "hive"] {
+    for input in [SOURCE, "assets", "hive", "providers"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let variable = |name| env::var(name).unwrap_or_else(|_| panic!("Cargo sets {name}"));

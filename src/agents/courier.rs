@@ -53,9 +53,7 @@ impl Courier {
             Some(_) if until.is_some() && self.unanswered_rings == 0 => {
                 hold("its API failed; the office will try again")
             }
-            _ if self.unanswered_rings >= 3 && until.is_some() => {
-                hold("it did not answer the doorbell; the office rings again")
-            }
+            _ if self.is_unheard() && until.is_some() => hold("it did not answer the doorbell; the office rings again"),
             _ if until.is_some() => Plan::Wait { until },
             _ => Plan::Ring,
         }
@@ -72,6 +70,11 @@ impl Courier {
     /// A turn began, or a ring turned out not to have been made.
     pub fn answered(&mut self) {
         (self.unanswered_rings, self.not_before, self.is_interrupted) = (0, None, false);
+    }
+
+    /// Its hooks may be gone, and with them the gate.
+    pub fn is_unheard(&self) -> bool {
+        self.unanswered_rings >= 3
     }
 
     pub fn is_offered(&self, id: MessageId) -> bool {
@@ -130,10 +133,10 @@ fn backoff(first: Duration, tries: u32) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{agents::hook::Hook, model::Provider};
+    use crate::agents::hook::Hook;
 
     fn after(event: &str, payload: &str) -> Session {
-        let mut session = Session::new(Provider::Claude);
+        let mut session = Session::new(Default::default());
         session.hear(&Hook::parse(event, payload.as_bytes()).unwrap().unwrap());
         session
     }

@@ -7,12 +7,15 @@ const FOOT_LINES: usize = 6;
 const PROMPTS: &[&str] = &[
     "esc to cancel",
     "enter to confirm",
+    "enter confirm",
     "enter to select",
     "press enter to",
     "(y/n)",
     "[y/n]",
     "(yes/no)",
     "❯ 1.",
+    "› 1.",
+    "● 1.",
     "paste code here",
 ];
 

@@ -186,8 +186,8 @@ impl Reply {
         if let Self::Context { mail, .. } = self { mail } else { &[] }
     }
 
-    pub fn render(self, event: HookEvent) -> String {
-        let name = event.word();
+    /// `name` is what the CLI calls the event.
+    pub fn render(self, event: HookEvent, name: &str) -> String {
         let decide = |decision: &str, reason: &str| match event {
             HookEvent::PermissionRequest if decision == "allow" => {
                 json!({"hookSpecificOutput": {"hookEventName": name, "decision": {"behavior": decision}}})

@@ -88,10 +88,6 @@ impl Launch {
     pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.env.insert(name.into(), value.as_ref().to_owned());
     }
-
-    pub fn flag(&mut self, name: &str, value: impl AsRef<OsStr>) {
-        self.args.extend([name.into(), value.as_ref().to_owned()]);
-    }
 }
 
 #[cfg(test)]

@@ -84,7 +84,7 @@ impl Pty {
 
     /// Pastes `text` and presses Enter. They are apart, because some programs take them for one paste otherwise.
     pub fn submit(&self, text: Vec<u8>) {
-        for op in [Op::Write(text), Op::Pause(Duration::from_millis(60)), Op::Write(b"\r".to_vec())] {
+        for op in [Op::Write(text), Op::Pause(Duration::from_millis(250)), Op::Write(b"\r".to_vec())] {
             self.send(op);
         }
     }

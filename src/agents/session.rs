@@ -6,11 +6,11 @@ use super::{
     dialog,
     hook::{Hook, HookEvent},
 };
-use crate::model::{Activity, CallHash, Provider, Status, text};
+use crate::model::{Activity, CallHash, Status, text};
 
 #[derive(Debug)]
 pub struct Session {
-    provider: Provider,
+    habits: Habits,
     start: Start,
     turn: Option<Doing>,
     /// The turn that a compaction interrupted, or none if the human asked for it between turns.
@@ -24,9 +24,23 @@ pub struct Session {
     continuations: u32,
 }
 
+/// What of its provider decides how a CLI's events are read.
+#[derive(Debug, Clone, Default)]
+pub struct Habits {
+    /// A custom agent need not report anything.
+    pub must_report: bool,
+    /// It runs tools side by side, and tells when the whole batch is over.
+    pub batches: bool,
+    /// It repaints throughout a turn.
+    pub spins: bool,
+    pub ready: Option<String>,
+}
+
 #[derive(Debug, PartialEq)]
 enum Start {
     Waiting,
+    /// It can take a prompt, and reports nothing before it has one.
+    Ready,
     Dialog(&'static str),
     /// It shows no dialog, and its hooks should have come by now.
     Overdue,
@@ -55,9 +69,9 @@ pub struct Failure {
 }
 
 impl Session {
-    pub fn new(provider: Provider) -> Self {
+    pub fn new(habits: Habits) -> Self {
         Self {
-            provider,
+            habits,
             start: Start::Waiting,
             turn: None,
             before_compaction: None,
@@ -72,8 +86,7 @@ impl Session {
     pub fn status(&self) -> (Status, String) {
         let (status, detail) = match (&self.start, &self.question, &self.turn, &self.failure) {
             (Start::Dialog(dialog), ..) => (Status::NeedsYou, *dialog),
-            // A custom agent need not report anything.
-            (Start::Waiting | Start::Overdue, ..) if self.provider == Provider::Custom => (Status::Idle, ""),
+            (Start::Waiting | Start::Overdue, ..) if !self.habits.must_report => (Status::Idle, ""),
             (Start::Waiting, ..) => (Status::Starting, ""),
             (Start::Overdue, ..) => {
                 (Status::Fault, "its hooks never arrived, so it gets no mail; see its terminal and `hivefloor doctor`")
@@ -91,6 +104,15 @@ impl Session {
 
     pub fn is_hooked(&self) -> bool {
         self.start == Start::Hooked
+    }
+
+    /// Whether a ring would be taken as a prompt, and answered by a hook.
+    pub fn can_be_rung(&self) -> bool {
+        matches!(self.start, Start::Hooked | Start::Ready)
+    }
+
+    pub fn must_report(&self) -> bool {
+        self.habits.must_report
     }
 
     pub fn is_in_turn(&self) -> bool {
@@ -134,6 +156,9 @@ impl Session {
             // No hook tells of a "yes" until the tool has finished.
             (Start::Hooked, question) => drop(question.take_if(|question| question.was_on_screen)),
             (Start::Ended, _) => {}
+            _ if dialog.is_none() && self.habits.ready.as_ref().is_some_and(|it| screen.contains(it)) => {
+                self.start = Start::Ready
+            }
             (Start::Overdue, _) => self.start = dialog.map_or(Start::Overdue, Start::Dialog),
             _ => self.start = dialog.map_or(Start::Waiting, Start::Dialog),
         }
@@ -160,13 +185,15 @@ impl Session {
         (self.turn, self.before_compaction) = (None, None);
     }
 
-    /// How long a silence means that the turn ended with no event. Claude Code repaints a spinner throughout a turn,
-    /// while another program's tool can be silent for as long as it likes.
+    /// How long a silence means that the turn ended with no event. With no spinner, a tool can be silent for as long as
+    /// it likes.
     pub fn longest_silence(&self) -> Option<Duration> {
         let (activity, _) = self.turn.as_ref().filter(|_| self.question.is_none())?;
-        match (self.provider, activity) {
-            (Provider::Claude, Activity::Thinking) => Some(Duration::from_secs(20)),
-            (Provider::Claude, _) | (_, Activity::Thinking) => Some(Duration::from_secs(300)),
+        match (self.habits.spins, activity) {
+            // One that comes to nothing may end with no event.
+            (true, Activity::Compacting) if self.before_compaction == Some(None) => Some(Duration::from_secs(5)),
+            (true, Activity::Thinking) => Some(Duration::from_secs(20)),
+            (true, _) | (_, Activity::Thinking) => Some(Duration::from_secs(300)),
             _ => None,
         }
     }
@@ -209,14 +236,13 @@ impl Session {
 
             SessionStart if payload.source.as_deref() == Some("compact") => {}
             SessionEnd => self.start = Start::Ended,
-            SessionStart => *self = Self { start: Start::Hooked, ..Self::new(self.provider) },
+            SessionStart => *self = Self { start: Start::Hooked, ..Self::new(self.habits.clone()) },
             Prompt => {
                 self.failure = None;
                 self.turn.get_or_insert_with(thinking);
             }
             PreTool => (self.turn, self.continuations) = (Some((hook.activity(), hook.call())), 0),
-            // Claude Code runs tools side by side, and tells when the whole batch is over.
-            PostTool | ToolFailure if self.provider == Provider::Claude => {}
+            PostTool | ToolFailure if self.habits.batches => {}
             PostTool | ToolFailure | ToolBatch => self.turn = self.turn.take().map(|_| thinking()),
             PreCompact => self.before_compaction = Some(self.turn.replace((Activity::Compacting, String::new()))),
             PostCompact => self.turn = self.before_compaction.take().unwrap_or(self.turn.take()),
@@ -262,7 +288,7 @@ mod tests {
 
     /// Plays payloads that Claude Code really sent, and checks the status after each.
     fn check(steps: &[(&str, &str)]) -> Session {
-        let mut session = Session::new(Provider::Claude);
+        let mut session = Session::new(Habits { must_report: true, batches: true, ..Habits::default() });
         for (fixture, expected) in steps {
             let path = format!("{}/tests/fixtures/claude/{fixture}.json", env!("CARGO_MANIFEST_DIR"));
             let event = fixture.split('.').next().unwrap();
@@ -338,7 +364,7 @@ mod tests {
 
     #[test]
     fn missing_hooks_are_a_fault_unless_a_dialog_explains_them() {
-        let mut session = Session::new(Provider::Claude);
+        let mut session = Session::new(Habits { must_report: true, batches: true, ..Habits::default() });
         session.look("Trust this folder?\nenter to confirm");
         session.miss_hooks();
         assert_eq!(session.status().0, Status::NeedsYou);

@@ -16,12 +16,19 @@ struct Suspicion {
     clean: Line,
     last_key: Instant,
     ended_with_enter: bool,
+    /// Nothing but the office's ring was typed, so the line is clean if that is not on it.
+    is_ring: bool,
 }
 
 impl DraftGuard {
     pub fn typed(&mut self, bytes: &[u8], now: Instant, line: impl FnOnce() -> Line) {
         let clean = self.0.take().map_or_else(line, |suspicion| suspicion.clean);
-        self.0 = Some(Suspicion { clean, last_key: now, ended_with_enter: bytes.ends_with(b"\r") });
+        self.0 = Some(Suspicion { clean, last_key: now, ended_with_enter: bytes.ends_with(b"\r"), is_ring: false });
+    }
+
+    /// A CLI that is still starting may swallow it, and then draws its prompt for the first time.
+    pub fn rang(&mut self, now: Instant, line: Line) {
+        self.0 = Some(Suspicion { clean: line, last_key: now, ended_with_enter: true, is_ring: true });
     }
 
     /// The CLI took a prompt. Keys pressed since its Enter are a new draft.
@@ -30,7 +37,8 @@ impl DraftGuard {
     }
 
     pub fn has_draft(&mut self, now: Instant, line: &Line) -> bool {
-        self.0.take_if(|suspicion| now >= suspicion.last_key + ECHO_WAIT && suspicion.clean == *line);
+        let is_clean = |it: &Suspicion| it.clean == *line || (it.is_ring && !line.1.contains(super::courier::DOORBELL));
+        self.0.take_if(|suspicion| now >= suspicion.last_key + ECHO_WAIT && is_clean(suspicion));
         self.0.is_some()
     }
 

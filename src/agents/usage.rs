@@ -1,4 +1,4 @@
-//! Reads usage from Claude Code's transcripts.
+//! Reads usage from a CLI's transcripts.
 
 use std::{
     fs::{self, File},
@@ -7,6 +7,7 @@ use std::{
 };
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::model::{Timestamp, Tokens};
 
@@ -17,8 +18,63 @@ pub struct Response {
     pub time: Option<Timestamp>,
     pub tokens: Tokens,
     pub is_fast: bool,
+    /// The CLI's own figure.
+    pub usd: Option<f64>,
     /// The end of its line.
     pub offset: u64,
+}
+
+/// How a provider's transcript tells usage.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "usage must be \"claude\", or a table of JSON pointers with id, model, input and output")]
+pub enum Usage {
+    Named(Reader),
+    Pointers(Box<Pointers>),
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reader {
+    #[default]
+    Claude,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pointers {
+    when: Option<String>,
+    id: String,
+    model: String,
+    input: String,
+    output: Vec<String>,
+    cache_read: Option<String>,
+    cache_write: Option<String>,
+    cost: Option<String>,
+    #[serde(default)]
+    input_has_cache: bool,
+}
+
+impl Pointers {
+    fn response(&self, line: &[u8], offset: u64) -> Option<Response> {
+        let line: Value = serde_json::from_slice(line).ok()?;
+        let (text, count) =
+            (|at: &str| line.pointer(at)?.as_str().map(str::to_owned), |at: &String| line.pointer(at)?.as_u64());
+        let input = count(&self.input).filter(|_| super::provider::holds(self.when.as_deref(), &line) == Ok(true))?;
+        let [cache_read, written] =
+            [&self.cache_read, &self.cache_write].map(|at| at.as_ref().and_then(count).unwrap_or(0));
+        let input = input.saturating_sub(if self.input_has_cache { cache_read.saturating_add(written) } else { 0 });
+        let output = self.output.iter().filter_map(count).fold(0, u64::saturating_add);
+        Some(Response {
+            id: text(&self.id).unwrap_or(offset.to_string()),
+            model: text(&self.model).unwrap_or("unknown".to_owned()),
+            time: text("/timestamp").and_then(|it| it.parse().ok()),
+            tokens: Tokens { input, output, cache_read, cache_write_5m: written, cache_write_1h: 0 },
+            is_fast: false,
+            // A CLI that knows no price says 0.
+            usd: self.cost.as_ref().and_then(|at| line.pointer(at)?.as_f64()).filter(|usd| *usd > 0.0 && *usd < 1e6),
+            offset,
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -31,12 +87,12 @@ struct Line {
 struct Message {
     id: String,
     model: String,
-    usage: Usage,
+    usage: Counts,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Usage {
+struct Counts {
     input_tokens: u64,
     output_tokens: u64,
     cache_read_input_tokens: Option<u64>,
@@ -44,7 +100,7 @@ struct Usage {
     cache_creation: Option<CacheCreation>,
     speed: Option<String>,
     /// An advisor's calls are here under their own model, and not in the totals above.
-    iterations: Option<Vec<Usage>>,
+    iterations: Option<Vec<Counts>>,
     model: Option<String>,
 }
 
@@ -69,7 +125,7 @@ pub fn files(transcript: &Path) -> Vec<PathBuf> {
 }
 
 /// The responses in the whole lines after `offset`, which it moves on, reading about `limit` bytes at the most.
-pub fn read(path: &Path, offset: &mut u64, limit: u64) -> io::Result<Vec<Response>> {
+pub fn read(usage: &Usage, path: &Path, offset: &mut u64, limit: u64) -> io::Result<Vec<Response>> {
     let (meta, mut responses) = (fs::metadata(path)?, Vec::new());
     if !meta.is_file() || meta.len() <= *offset {
         return Ok(responses);
@@ -77,12 +133,15 @@ pub fn read(path: &Path, offset: &mut u64, limit: u64) -> io::Result<Vec<Respons
     let (mut file, mut line, end) = (BufReader::new(File::open(path)?), Vec::new(), offset.saturating_add(limit));
     file.seek(SeekFrom::Start(*offset))?;
     while *offset < end && file.read_until(b'\n', &mut line)? > 0 {
-        // Most lines are of other kinds.
-        let parsed = serde_json::from_slice::<Line>(&line).ok();
-        if parsed.is_none() && !line.ends_with(b"\n") {
+        if !line.ends_with(b"\n") && serde_json::from_slice::<serde::de::IgnoredAny>(&line).is_err() {
             break;
         }
         *offset += line.len() as u64;
+        // Most lines are of other kinds.
+        let parsed = match usage {
+            Usage::Named(Reader::Claude) => serde_json::from_slice::<Line>(&line).ok(),
+            Usage::Pointers(pointers) => (None, responses.extend(pointers.response(&line, *offset))).0,
+        };
         line.clear();
         if let Some(Line { timestamp, message: Message { id, model, usage } }) = parsed {
             let advisors = (1..)
@@ -96,6 +155,7 @@ pub fn read(path: &Path, offset: &mut u64, limit: u64) -> io::Result<Vec<Respons
                     time: timestamp,
                     tokens: usage.tokens(),
                     is_fast,
+                    usd: None,
                     offset: *offset,
                 });
             }
@@ -105,7 +165,7 @@ pub fn read(path: &Path, offset: &mut u64, limit: u64) -> io::Result<Vec<Respons
     Ok(responses)
 }
 
-impl Usage {
+impl Counts {
     fn tokens(&self) -> Tokens {
         let (short, long) = self
             .cache_creation

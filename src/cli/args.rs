@@ -26,6 +26,9 @@ pub struct Cli {
         display_order = 100
     )]
     pub hive: Option<PathBuf>,
+    /// Use the office on another machine, through ssh; the path is its project's folder there
+    #[arg(long, global = true, value_name = "USER@BOX[:PATH]", display_order = 101)]
+    pub host: Option<crate::net::remote::Remote>,
     /// With a window: print its frame rate each second
     #[arg(long)]
     pub stats: bool,
@@ -60,6 +63,18 @@ pub enum Subcommand {
         name: String,
         #[arg(long)]
         seat: Option<SeatId>,
+    },
+    /// List the agent CLIs that can be hired: which are installed, and what each lacks
+    Providers(Format),
+    /// Have an agent run another CLI or model; it keeps its memory, mail and worktree
+    Switch {
+        name: String,
+        provider: Provider,
+        #[arg(long)]
+        model: Option<String>,
+        /// Further arguments for the CLI, or a custom agent's command
+        #[arg(last = true)]
+        args: Vec<String>,
     },
     /// List the seats, with their departments and who has them
     Seats(Format),
@@ -120,7 +135,7 @@ pub enum Subcommand {
         #[command(flatten)]
         format: Format,
     },
-    /// Choose whether what the gate passes runs without Claude Code's own prompts
+    /// Choose whether what the gate passes runs without the CLIs' own prompts
     Unattended {
         #[arg(value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
         choice: Option<bool>,
@@ -288,6 +303,9 @@ pub enum Subcommand {
     /// Be the office; `start` runs this
     #[command(hide = true)]
     Office { start: super::lifecycle::Start },
+    /// Carry a link on standard input and output; --host runs this
+    #[command(hide = true)]
+    Bridge { end: crate::net::remote::End },
     /// Start the office if it crashed; the relay runs this
     #[command(hide = true)]
     Revive,
@@ -383,7 +401,7 @@ pub struct Hire {
     /// A file in the hive's roles/: builder, reviewer, researcher, writer or manager [default: builder]
     #[arg(long)]
     pub role: Option<Role>,
-    /// claude or custom [default: custom if there is a COMMAND]
+    /// One that `hivefloor providers` lists, or custom [default: custom if there is a COMMAND, else claude]
     #[arg(long)]
     pub provider: Option<Provider>,
     /// A free seat; its department gives the role, unless you name one
@@ -401,7 +419,7 @@ pub struct Hire {
     /// Edit the folder itself, and not a git worktree of its own
     #[arg(long)]
     pub no_worktree: bool,
-    /// The program and arguments of a custom agent
+    /// The program and arguments of a custom agent; with --provider, further arguments for its CLI
     #[arg(last = true)]
     pub command: Vec<String>,
 }

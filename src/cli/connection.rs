@@ -20,9 +20,13 @@ pub struct Connection {
 impl Connection {
     /// Nothing, if no office answers.
     pub fn to_running(layout: &Layout) -> Result<Option<Self>> {
-        let Some(link) = client::connect(layout)? else { return Ok(None) };
+        Ok(client::connect(layout)?.and_then(Self::over))
+    }
+
+    /// Nothing, if it closes before its snapshot.
+    pub fn over(link: Link) -> Option<Self> {
         let mut connection = Self { link, office: Office::default() };
-        Ok(connection.next().ok().map(|_snapshot| connection))
+        connection.next().ok().map(|_snapshot| connection)
     }
 
     /// Starts the office again first, if it crashed. Nothing, if it was stopped.

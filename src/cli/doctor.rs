@@ -12,7 +12,10 @@ use super::{
     output::{print_json, say},
 };
 use crate::{
-    agents::{awake, claude, launch},
+    agents::{
+        awake, launch,
+        provider::{Cli, Clis},
+    },
     guard::{Policy, Prices},
     hive::{Hive, Stored, locate},
     model::{Status, text, word_enum},
@@ -37,7 +40,11 @@ struct Finding {
 pub fn run(place: &Place, format: Format) -> Result<()> {
     let mut findings = Vec::new();
     let mut add = |check, (level, detail): (Level, String)| findings.push(Finding { check, level, detail });
-    add("claude", check_claude(&Hive::read_settings(&place.layout).unwrap_or_default().claude));
+    let clis = Clis::load(&place.layout.providers(), &Hive::read_settings(&place.layout).unwrap_or_default().claude);
+    clis.problems.iter().for_each(|problem| add("providers", (Level::Fault, problem.clone())));
+    clis.get(&"claude".parse().map_err(anyhow::Error::msg)?)
+        .into_iter()
+        .for_each(|cli| add("claude", check_claude(cli)));
     add("window", check_window());
     add(
         "sleep",
@@ -103,15 +110,18 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
     Ok(())
 }
 
-fn check_claude(program: &str) -> (Level, String) {
+fn check_claude(Cli { program, install, tested, .. }: &Cli) -> (Level, String) {
     let Ok(path) = which::which(locate::expand_home(program.as_ref())) else {
-        return (Level::Fault, format!("\"{program}\" was not found; {}", claude::INSTALL_HINT));
+        return (
+            Level::Fault,
+            format!("\"{program}\" was not found; install Claude Code ({install}), or set `claude` in hivefloor.toml"),
+        );
     };
     let output = Command::new(&path).arg("--version").env_clear().envs(launch::own_environment().0).output();
     let printed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     let version = printed.split_whitespace().next().unwrap_or_default();
     let numbers = |version: &str| version.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
-    let (path, tested) = (path.display(), claude::TESTED_VERSION);
+    let (path, tested) = (path.display(), tested.as_deref().unwrap_or_default());
     match numbers(version) {
         None => (Level::Fault, format!("{path} does not tell its version; run it to see why")),
         found if found < numbers(tested) => {

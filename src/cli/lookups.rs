@@ -16,7 +16,8 @@ use crate::{
 
 pub fn report(place: &Place, hours: u16, format: Format) -> Result<()> {
     let office = connection::office_of(place)?;
-    let report = history::report(&place.layout, hive::now() - SignedDuration::from_hours(hours.into()))?;
+    let report =
+        history::report(&place.layout, hive::now() - SignedDuration::from_hours(hours.into()), jiff::Timestamp::MAX)?;
     if format.json {
         let mut entry = serde_json::json!(report);
         entry["waiting"] = office.waiting().into();

@@ -16,9 +16,12 @@ mod money;
 mod output;
 #[cfg(feature = "gui")]
 mod picture;
+mod providers;
 mod recall;
+mod remote;
 mod replay;
 mod review;
+mod site;
 mod tasks;
 mod team;
 mod window;
@@ -28,16 +31,30 @@ use std::{io, path::PathBuf, process::ExitCode};
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 
-use self::args::{Cli, Subcommand};
+use self::{
+    args::{Cli, Subcommand},
+    site::Site,
+};
 use crate::{
     hive::{Layout, locate},
     model::{Decision, text},
-    net::relay,
+    net::{relay, remote::Remote},
 };
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+    let cli = Cli::parse();
+    // These need this machine's screen, or write a file on it.
+    let is_local = matches!(
+        cli.command,
+        None | Some(Subcommand::Replay { .. } | Subcommand::Timelapse(_) | Subcommand::Screenshot { .. })
+    );
+    match cli
+        .host
+        .clone()
+        .filter(|_| !is_local)
+        .map_or_else(|| run(cli).map(|()| ExitCode::SUCCESS), |host| remote::run(&host))
+    {
+        Ok(code) => code,
         // The reader has what it wanted, as with `| head`.
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
@@ -49,9 +66,13 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
+fn run(Cli { hive, host, stats, command }: Cli) -> Result<()> {
     let place = || Place::find(hive.as_deref());
-    let Some(command) = command else { return window::open(&place()?, stats) };
+    let there = host.map(|host| Remote { hive: hive.as_ref().map(|it| it.display().to_string()), ..host });
+    let site = || there.map_or_else(|| place().map(Site::Here), |remote| Ok(Site::There(remote)));
+    let Some(command) = command else {
+        return window::show(site()?, window::Subject::Office { until: None, starts: true }, stats);
+    };
     match command {
         Subcommand::Demo(args) => demo::run(hive.as_deref(), &args, stats),
         Subcommand::Start { no_manager } => lifecycle::start(&place()?, !no_manager),
@@ -60,6 +81,10 @@ fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
         Subcommand::Hire(args) => team::hire(&place()?, args),
         Subcommand::Dismiss { name } => team::dismiss(&place()?, &name),
         Subcommand::Rehire { name, seat } => floor::rehire(&place()?, name, seat),
+        Subcommand::Providers(format) => providers::list(&place()?, format),
+        Subcommand::Switch { name, provider, model, args } => {
+            providers::switch(&place()?, &name, provider, model, args)
+        }
         Subcommand::Seats(format) => floor::seats(&place()?, format),
         Subcommand::Seat { name, seat } => floor::seat(&place()?, &name, &seat),
         Subcommand::Role { name, role } => floor::role(&place()?, &name, &role),
@@ -97,11 +122,11 @@ fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
         Subcommand::Checkpoint { name, message } => review::checkpoint(&place()?, &name, message),
         Subcommand::Board => tasks::board(&place()?),
         Subcommand::Log { follow, limit, format } => feed::log(&place()?, follow, limit, format),
-        Subcommand::Replay { at } => replay::open(&place()?, at, stats),
+        Subcommand::Replay { at } => replay::open(site()?, at, stats),
         #[cfg(feature = "gui")]
-        Subcommand::Screenshot { out, size, time, force } => picture::screenshot(&place()?, &out, size, time, force),
+        Subcommand::Screenshot { out, size, time, force } => picture::screenshot(&site()?, &out, size, time, force),
         #[cfg(feature = "gui")]
-        Subcommand::Timelapse(args) => picture::timelapse(&place()?, args),
+        Subcommand::Timelapse(args) => picture::timelapse(&site()?, args),
         #[cfg(not(feature = "gui"))]
         Subcommand::Screenshot { .. } | Subcommand::Timelapse(_) => {
             Err(anyhow!("this build has no graphics; build it with the `gui` feature"))
@@ -113,12 +138,14 @@ fn run(Cli { hive, stats, command }: Cli) -> Result<()> {
         Subcommand::Hook { event } => relay::hook(&event).map_err(|problem| anyhow!(problem)),
         Subcommand::Mcp => relay::mcp().map_err(|problem| anyhow!(problem)),
         Subcommand::Office { start } => lifecycle::be_the_office(place()?, start),
+        Subcommand::Bridge { end } => remote::bridge(place()?, end),
         Subcommand::Revive => connection::Connection::open(&place()?).map(drop),
         Subcommand::ScriptedAgent => demo::actor::run(),
     }
 }
 
 /// The project that a command was run in, and the hive that it is about.
+#[derive(Clone)]
 struct Place {
     project: PathBuf,
     layout: Layout,

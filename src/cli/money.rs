@@ -97,7 +97,7 @@ pub fn unattended(place: &Place, choice: Option<bool>) -> Result<()> {
     }
     match connection::office_of(place)?.limits.unattended {
         true => say!("Unattended mode is on: whatever the gate passes runs without a prompt."),
-        false => say!("Unattended mode is off: Claude Code's own permission prompts apply as well as the gate."),
+        false => say!("Unattended mode is off: each CLI's own permission prompts apply as well as the gate."),
     }
     Ok(())
 }
@@ -167,7 +167,9 @@ fn responses_in(dir: &Path) -> Result<Vec<Response>> {
     for entry in walkdir::WalkDir::new(dir) {
         let path = entry?.into_path();
         if path.extension().is_some_and(|it| it == "jsonl") {
-            for response in usage::read(&path, &mut 0, u64::MAX).with_context(|| path.display().to_string())? {
+            for response in usage::read(&usage::Usage::Named(usage::Reader::Claude), &path, &mut 0, u64::MAX)
+                .with_context(|| path.display().to_string())?
+            {
                 let tokens = response.tokens;
                 let first = responses.entry(response.id.clone()).or_insert(response);
                 first.tokens = first.tokens.zip(tokens, u64::max);

@@ -15,16 +15,16 @@ use super::{
     args::{Dimensions, Timelapse},
     connection::Connection,
     output::{clock, say},
-    replay,
+    site::Site,
 };
 use crate::{
-    hive::{archive, log},
+    hive::log,
     model::{Change, Office, WINDOW},
     ui::film::{self, Order},
 };
 
 pub fn screenshot(
-    place: &Place,
+    site: &Site,
     out: &Path,
     size: Dimensions,
     time: Option<jiff::civil::Time>,
@@ -34,9 +34,9 @@ pub fn screenshot(
         out.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")),
         "the picture is a PNG, so its name must end in .png"
     );
-    let (office, at) = match Connection::open(place)? {
-        Some(connection) => (connection.office, crate::hive::now()),
-        None => before_closing(place)?,
+    let (office, at) = match site {
+        Site::Here(place) if Connection::open(place)?.is_none() => before_closing(place)?,
+        _ => (Connection::over(site.link(false)?).context("the office closed")?.office, crate::hive::now()),
     };
     let time = time.unwrap_or_else(|| jiff::tz::TimeZone::system().to_datetime(at).time());
     crate::ui::screenshot(office, (size.0, size.1).into(), time, (out, force)).map_err(anyhow::Error::msg)?;
@@ -55,8 +55,8 @@ fn before_closing(place: &Place) -> Result<(Office, crate::model::Timestamp)> {
     Ok((office, events.last().context("the office has never been open; run `hivefloor start`")?.at))
 }
 
-pub fn timelapse(place: &Place, args: Timelapse) -> Result<()> {
-    let (first, last) = replay::extent(place)?;
+pub fn timelapse(site: &Site, args: Timelapse) -> Result<()> {
+    let (first, last) = site.extent()?;
     let from = args.from.map(|it| it.before(last)).transpose()?;
     let to = args.to.map(|it| from.map_or(it.near(last), |from| it.after(from))).transpose()?.unwrap_or(last);
     let from = from.unwrap_or_else(|| to.saturating_sub(args.last.unwrap_or(WINDOW)).unwrap_or(first));
@@ -71,7 +71,7 @@ pub fn timelapse(place: &Place, args: Timelapse) -> Result<()> {
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
     let (bar, is_ended) = (ProgressBar::new(order.frames().into()).with_style(style), catch_signals()?);
-    let made = film::timelapse(archive::link(&place.layout), &order, || {
+    let made = film::timelapse(site.archive(), &order, || {
         bar.inc(1);
         if is_ended.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });

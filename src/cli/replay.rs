@@ -1,16 +1,13 @@
 //! `replay`, and times as people type them.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::{SignedDuration, Span, SpanRelativeTo, civil, tz::TimeZone};
 
 use super::{
-    Place,
+    site::Site,
     window::{self, Subject},
 };
-use crate::{
-    hive::tape::Tape,
-    model::{Timestamp, WINDOW},
-};
+use crate::model::{Answer, Command, Timestamp, WINDOW};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum When {
@@ -59,22 +56,17 @@ pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
     duration.ok().filter(SignedDuration::is_positive).ok_or("write it as 90m, 8h or 2d")
 }
 
-/// The times of the log's first event and its last. The hive is only read, so it may be a copy.
-pub fn extent(place: &Place) -> Result<(Timestamp, Timestamp)> {
-    let extent = Tape::open(&place.layout)?.extent()?;
-    extent.with_context(|| {
-        format!("{} has no log; `hivefloor start` begins one, and --hive names another", place.layout.root().display())
-    })
-}
-
-pub fn open(place: &Place, at: Option<When>, stats: bool) -> Result<()> {
-    let (first, ends) = extent(place)?;
-    window::require_display()?;
-    let day = Tape::open(&place.layout)?.survey(ends.saturating_sub(WINDOW)?, ends)?;
+pub fn open(site: Site, at: Option<When>, stats: bool) -> Result<()> {
+    let (first, ends) = site.extent()?;
+    let day = site
+        .archive()
+        .ask(Command::Survey { from: ends.saturating_sub(WINDOW)?, to: ends })
+        .map_err(anyhow::Error::msg)?;
+    let day = if let Answer::Survey(day) = day { day } else { None };
     // The very first snapshot has no floor yet.
     let begins = day.and_then(|day| day.slots().find(|(.., slot)| slot.events > 0).map(|(_, until, _)| until));
     let starts = at.map(|at| at.before(ends)).transpose()?.or(begins).unwrap_or(first).clamp(first, ends);
-    window::show(place, Subject::Log { starts, ends }, stats)
+    window::show(site, Subject::Log { starts, ends }, stats)
 }
 
 #[cfg(all(test, feature = "gui"))]

@@ -106,7 +106,11 @@ pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
     let args::Hire { name, role, provider, model, cwd, capabilities, no_worktree, seat, mut command } = args;
     // The office would read both from the project's folder, and the user means them from here.
     let cwd = cwd.map(|cwd| std::path::absolute(locate::expand_home(&cwd))).transpose().context("--cwd is no path")?;
-    if let Some(program) = command.first_mut().filter(|it| it.contains('/') && std::path::Path::new(it).exists()) {
+    if let Some(program) = command.first_mut().filter(|it| {
+        !matches!(provider, Some(crate::model::Provider::Cli(_)))
+            && it.contains('/')
+            && std::path::Path::new(it).exists()
+    }) {
         *program = std::path::absolute(&program)?.to_string_lossy().into_owned();
     }
     anyhow::ensure!(cwd.as_ref().is_none_or(|cwd| cwd.to_str().is_some()), "--cwd is not UTF-8");

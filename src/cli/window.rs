@@ -2,18 +2,16 @@
 
 use anyhow::{Result, bail};
 
-use super::{
-    Place,
-    lifecycle::{Start, ensure_running},
-};
+use super::site::Site;
 use crate::model::Timestamp;
 
 /// What the window shows.
 #[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "only the window reads it"))]
 pub enum Subject {
-    /// `until` closes the window by itself.
+    /// `until` closes the window by itself, and `starts` starts an office that is stopped.
     Office {
         until: Option<std::time::Instant>,
+        starts: bool,
     },
     Log {
         starts: Timestamp,
@@ -32,64 +30,46 @@ pub fn why_no_window() -> Option<&'static str> {
     }
 }
 
-pub fn require_display() -> Result<()> {
+fn require_display() -> Result<()> {
     if let Some(reason) = why_no_window() {
         bail!("{reason}; `hivefloor start` runs the office without a window, and `hivefloor --help` lists the rest");
     }
     Ok(())
 }
 
-pub fn open(place: &Place, stats: bool) -> Result<()> {
-    require_display()?;
-    ensure_running(place, Start::WithManager)?;
-    show(place, Subject::Office { until: None }, stats)
-}
-
 #[cfg(feature = "gui")]
-pub fn show(place: &Place, subject: Subject, stats: bool) -> Result<()> {
-    use anyhow::Context;
-
-    use super::connection::Connection;
-    use crate::{agents::launch, hive, net::client};
-
+pub fn show(site: Site, subject: Subject, stats: bool) -> Result<()> {
+    require_display()?;
     let (link, until, starts, ends) = match subject {
-        Subject::Office { until } => (
-            Some(client::connect(&place.layout)?.context("the office closed before the window opened")?),
-            until,
-            None,
-            None,
-        ),
+        Subject::Office { until, starts } => (Some(site.link(starts)?), until, None, None),
         Subject::Log { starts, ends } => (None, None, Some(starts), Some(ends)),
     };
-    let (layout, home) = (place.layout.clone(), std::env::home_dir().unwrap_or_default());
-    let claude = hive::Hive::read_settings(&place.layout).unwrap_or_default().claude;
-    let has_cli = which::which(hive::locate::expand_home(claude.as_ref())).is_ok();
-    let (prefs_file, place) = (
-        place.layout.local().join("window.json"),
-        Place { project: place.project.clone(), layout: place.layout.clone() },
-    );
+    let home = std::env::home_dir().unwrap_or_default();
+    let (prefs_file, environment) = match &site {
+        Site::Here(place) => (place.layout.local().join("window.json"), crate::agents::launch::own_environment()),
+        Site::There(remote) => {
+            let folder = etcetera::BaseStrategy::cache_dir(&etcetera::choose_base_strategy()?).join("hivefloor");
+            std::fs::create_dir_all(&folder)?;
+            (folder.join(format!("window-{}.json", remote.host)), Default::default())
+        }
+    };
     let start_demo = || {
         let demo = std::env::current_exe()
             .and_then(|exe| std::process::Command::new(exe).arg("demo").env_remove("HIVEFLOOR_HIVE").spawn());
         demo.map(drop).map_err(|error| format!("the demo cannot be started: {error}; run `hivefloor demo`"))
     };
-    let reconnect = move |start: bool| {
-        let running =
-            if start { ensure_running(&place, Start::WithManager).map(Some) } else { Connection::open(&place) };
-        let link = running.and_then(|_| Ok(client::connect(&place.layout)?));
-        link.map_err(|error| format!("{error:#}"))?.ok_or_else(|| "The office is closed.".to_owned())
-    };
+    let archived = site.clone();
+    let reconnect = move |starts: bool| site.link(starts).map_err(|error| format!("{error:#}"));
     let host = crate::ui::Host {
         reconnect: std::sync::Arc::new(reconnect),
         start_demo: Box::new(start_demo),
-        archive: Box::new(move || hive::archive::link(&layout)),
+        archive: Box::new(move || archived.archive()),
         starts,
         ends,
         videos: ["Videos", "Movies"].into_iter().map(|name| home.join(name)).find(|it| it.is_dir()).unwrap_or(home),
         has_ffmpeg: which::which("ffmpeg").is_ok(),
-        has_cli,
         prefs_file,
-        environment: launch::own_environment(),
+        environment,
         until,
         stats,
     };
@@ -97,6 +77,6 @@ pub fn show(place: &Place, subject: Subject, stats: bool) -> Result<()> {
 }
 
 #[cfg(not(feature = "gui"))]
-pub fn show(_: &Place, _: Subject, _: bool) -> Result<()> {
+pub fn show(_: Site, _: Subject, _: bool) -> Result<()> {
     require_display()
 }

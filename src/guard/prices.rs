@@ -78,6 +78,7 @@ mod tests {
         assert_eq!(cost("claude-opus-5", cached, true), Some(0.425));
         let long = Tokens { input: 300_000, output: 1000, ..Tokens::default() };
         assert_eq!(cost("claude-sonnet-4-5-20250929", long, false), Some(1.215));
+        assert_eq!(cost("gpt-5.3-codex", long, false), Some(0.539));
         assert_eq!(cost("claude-opus-5-99", long, false), None);
     }
 }

@@ -21,13 +21,14 @@ pub fn link(layout: &Layout) -> Link {
 
 pub fn answer(layout: &Layout, command: Command) -> Result<Answer> {
     Ok(match command {
+        Command::Extent => Answer::Extent(Tape::open(layout)?.extent()?),
         Command::Rewind(cue) => Answer::Moment(Box::new(Tape::open(layout)?.seek(cue)?)),
         Command::Reel(bookmark) => {
             Tape::open(layout)?.reel(bookmark).map(|(events, next)| Answer::Reel(events, next))?
         }
         Command::Survey { from, to } => Answer::Survey(Tape::open(layout)?.survey(from, to)?),
         Command::History { topic, limit, until } => Answer::History(history::entries(layout, &topic, limit, until)?),
-        Command::Report { since } => Answer::Report(Box::new(history::report(layout, since)?)),
+        Command::Report { since, until } => Answer::Report(Box::new(history::report(layout, since, until)?)),
         Command::Document(which) => Answer::Text(document(layout, &which)?),
         Command::Letters(mail) => {
             let agents = files::names_in(&layout.agents())?;

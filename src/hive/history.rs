@@ -34,11 +34,13 @@ pub fn entries(layout: &Layout, topic: &Topic, limit: usize, until: Timestamp) -
     latest(layout, limit.min(MAX_ENTRIES), until, |event, office| topic.entry(event, office))
 }
 
-pub fn report(layout: &Layout, since: Timestamp) -> Result<Report> {
+pub fn report(layout: &Layout, since: Timestamp, until: Timestamp) -> Result<Report> {
     let (tape, mut tally, mut landed) = (Tape::open(layout)?, Tally::default(), Vec::new());
     let Moment { mut office, mut bookmark, .. } = tape.seek(Cue::At(since))?;
     tape.play(&mut bookmark, |event| {
-        if let Change::Landed { task, .. } = event.change {
+        if event.at > until {
+            return ControlFlow::Break(());
+        } else if let Change::Landed { task, .. } = event.change {
             landed.push((task, office.task(task).map(|it| it.title.clone()).unwrap_or_default()));
         }
         tally.note(&event.change, &office);

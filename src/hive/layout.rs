@@ -10,7 +10,7 @@ use super::{
     error::{At, Result},
     mailbox::Mailbox,
 };
-use crate::model::{AgentId, MessageId, Party, Role, TaskId};
+use crate::model::{AgentId, MessageId, Party, Provider, Role, TaskId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
@@ -53,8 +53,24 @@ impl Layout {
     }
 
     /// Holds the id of the CLI's session, once that has had a prompt and so can be resumed.
-    pub fn session(&self, agent: &AgentId) -> PathBuf {
-        self.agent_local(agent).join("session")
+    pub fn session(&self, agent: &AgentId, provider: &Provider) -> PathBuf {
+        self.generated(agent, provider).join("session")
+    }
+
+    /// For what a provider's file has the office write.
+    pub fn generated(&self, agent: &AgentId, provider: &Provider) -> PathBuf {
+        let own = self.agent_local(agent);
+        if *provider == Provider::default() { own } else { own.join(format!("{provider}.cli")) }
+    }
+
+    /// The user's own.
+    pub fn providers(&self) -> PathBuf {
+        self.root.join("providers")
+    }
+
+    /// Beside the hive, since it may hold keys.
+    pub fn launch_settings(&self) -> PathBuf {
+        self.local().join("launch.toml")
     }
 
     /// What an agent's terminal showed when its process ended.

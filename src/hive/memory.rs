@@ -30,21 +30,36 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&files::read_plain(path, MAX_BYTES)?).0.into_owned())
 }
 
-fn is_pinned(entry: &Entry) -> bool {
-    let is_marked = |text: &str| [PIN, "[pinned]", "📌"].iter().any(|mark| text.to_lowercase().contains(mark));
-    is_marked(entry.text)
-        || is_marked(entry.heading)
-        || entry.heading.trim_end_matches(':').eq_ignore_ascii_case("pinned")
+/// For each entry, and last for one that would be added: whether it is marked, or stands under a heading that is.
+fn pins(entries: &[Entry]) -> Vec<bool> {
+    let (is_marked, mut pinned_level) =
+        (|text: &str| [PIN, "[pinned]", "📌"].iter().any(|it| text.to_lowercase().contains(it)), None);
+    let pin = |entry: &Entry| {
+        let level = entry.text.bytes().take_while(|it| *it == b'#').count();
+        if entry.kind == Kind::Heading && pinned_level.is_none_or(|pinned| level <= pinned) {
+            let is_pinned =
+                is_marked(entry.heading) || entry.heading.trim_end_matches(':').eq_ignore_ascii_case("pinned");
+            pinned_level = is_pinned.then_some(level);
+        }
+        pinned_level.is_some() || is_marked(entry.text)
+    };
+    let pins: Vec<_> = entries.iter().map(pin).collect();
+    pins.into_iter().chain([pinned_level.is_some()]).collect()
 }
 
 /// The title, all that is pinned, and as many of the newest entries as then fit in `room`, each under its heading.
 pub fn essence(memory: &str, room: usize) -> String {
     let entries = notes::entries(memory);
-    let mut is_kept: Vec<_> =
-        entries.iter().map(|it| is_pinned(it) || (it.line == 1 && it.kind == Kind::Heading)).collect();
+    let mut is_kept: Vec<_> = entries
+        .iter()
+        .zip(pins(&entries))
+        .map(|(it, is_pinned)| is_pinned || (it.line == 1 && it.kind == Kind::Heading))
+        .collect();
     let mut used: usize =
         entries.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept).map(|(it, _)| it.text.len()).sum();
-    for (entry, is_kept) in entries.iter().zip(&mut is_kept).rev().filter(|(_, is_kept)| !**is_kept) {
+    for (entry, is_kept) in
+        entries.iter().zip(&mut is_kept).rev().filter(|(entry, is_kept)| !**is_kept && entry.text.len() <= room)
+    {
         used += entry.text.len();
         if used > room {
             break;
@@ -74,10 +89,11 @@ pub(super) fn roll(memory: &Path, archive: &Path, bound: usize) -> Result<bool> 
         return Ok(false);
     }
     let before = read(memory)?;
-    let kept = essence(&before, bound / 3);
-    // With too much pinned, each new line would otherwise make another archive.
-    if before.len() - kept.len() < bound / 4 {
-        return Ok(false);
+    let newest = notes::entries(&before).last().map_or(0, |it| it.text.len());
+    let kept = essence(&before, bound / 3 + newest.min(bound * 3 / 5));
+    // Each new line would otherwise make another archive.
+    if kept.len() > bound && before.len() - kept.len() < bound / 4 {
+        return Err(format!("{} has more pinned than memory_bytes allows; unpin some of it", memory.display()).into());
     }
     files::replace(archive, kept.as_bytes())?;
     renameat_with(CWD, archive, CWD, memory, RenameFlags::EXCHANGE)
@@ -101,7 +117,12 @@ impl Hive {
         let day = jiff::tz::TimeZone::system().to_datetime(now()).date();
         let (note, pin) =
             (text::block(note).trim().replace('\n', "\n  "), if *pin { format!(" {PIN}") } else { String::new() });
-        append(&self.layout.memory(agent), &format!("- {day}{pin}: {note}\n"))?;
+        let memory = self.layout.memory(agent);
+        let is_under_pin = pins(&notes::entries(&read(&memory).unwrap_or_default())).pop() == Some(true);
+        append(
+            &memory,
+            &format!("{}- {day}{pin}: {note}\n", if is_under_pin && pin.is_empty() { "\n# Notes\n" } else { "" }),
+        )?;
         self.tend_memory(agent);
         Ok(format!("Noted.{}", self.take_summary_request(agent).unwrap_or_default()))
     }
@@ -133,5 +154,23 @@ impl Hive {
              at most five lines what of them you still need at every start.",
             archive.display()
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pinned_section_keeps_its_subsections_and_a_long_note_empties_nothing() {
+        let dir = tempfile::tempdir().unwrap();
+        let (memory, pinned) = (dir.path().join("memory.md"), "# Mine\n## Pinned\n### Git\n- never force push\n");
+        let (old, long) = ("- an old note\n".repeat(340), format!("- {}\n", "long ".repeat(520)));
+        std::fs::write(&memory, format!("{pinned}## Log\n{old}{long}")).unwrap();
+        assert!(roll(&memory, &dir.path().join("1.md"), 7000).unwrap());
+        let kept = read(&memory).unwrap();
+        assert!(kept.starts_with(&format!("{pinned}## Log\n- an old")) && kept.ends_with(&long) && kept.len() < 5000);
+        std::fs::write(&memory, format!("{pinned}{old}{long}")).unwrap();
+        assert!(roll(&memory, &dir.path().join("2.md"), 7000).unwrap_err().to_string().contains("unpin"));
     }
 }

@@ -15,6 +15,7 @@ pub mod git;
 pub mod history;
 pub mod import;
 mod inboxes;
+pub mod launching;
 mod layout;
 mod ledger;
 pub mod locate;

@@ -116,12 +116,8 @@ impl Registry {
             if let Some(first) = agent.role.is_manager().then(|| manager.replace(name)).flatten() {
                 return Err(format!("{first} is the manager already, and an office has one"));
             }
-            match (agent.provider, agent.command.is_empty()) {
-                (Provider::Custom, true) => return Err(format!("{name} is a custom agent and needs a command")),
-                (Provider::Claude, false) => {
-                    return Err(format!("{name} has a command, so its provider must be custom"));
-                }
-                _ => {}
+            if agent.provider == Provider::Custom && agent.command.is_empty() {
+                return Err(format!("{name} is a custom agent and needs a command"));
             }
         }
         Ok(())

@@ -9,7 +9,9 @@ use std::{
 use super::{
     Hive,
     error::{At, Result},
-    files, locate, now,
+    files,
+    launching::LaunchFile,
+    locate, now,
     registry::Registry,
 };
 use crate::model::{Agent, AgentId, Change, Extra, Hire, Provider, Role, text};
@@ -27,15 +29,13 @@ impl Hive {
         let Some(cwd) = fs::canonicalize(&cwd).ok().filter(|cwd| cwd.is_dir() && cwd.to_str().is_some()) else {
             return Err(format!("the working folder {} does not exist or is no folder", cwd.display()).into());
         };
-        let provider = match hire.provider {
+        let provider = match hire.provider.clone() {
             Some(provider) => provider,
             None if !hire.command.is_empty() => Provider::Custom,
             None if registry.demo => Provider::Scripted,
-            None => Provider::Claude,
+            None => LaunchFile::read(&self.layout.launch_settings())?.provider_for(&role).unwrap_or_default(),
         };
-        if registry.demo && provider == Provider::Claude {
-            return Err("the demo starts no agent that costs money; run `hivefloor` in a project for that".into());
-        }
+        self.check_provider(&provider)?;
         let agent = Agent {
             id: AgentId::derive(&name, |id| registry.has(id) || self.layout.agent(id).exists()),
             look: hire.look.unwrap_or(0),
@@ -58,6 +58,23 @@ impl Hive {
         with_it.agents.push(agent.clone());
         with_it.check()?;
         Ok(agent)
+    }
+
+    fn check_provider(&self, provider: &Provider) -> Result<()> {
+        match self.registry.value().demo && matches!(provider, Provider::Cli(_)) {
+            true => Err("the demo starts no agent that costs money; run `hivefloor` in a project for that".into()),
+            false => Ok(()),
+        }
+    }
+
+    pub fn switch(&mut self, new: Agent) -> Result<()> {
+        self.check_provider(&new.provider)?;
+        self.edit_registry(|registry| {
+            for agent in registry.agents.iter_mut().filter(|it| it.id == new.id) {
+                (agent.provider, agent.model, agent.command) =
+                    (new.provider.clone(), new.model.clone(), new.command.clone());
+            }
+        })
     }
 
     pub fn hire(&mut self, agent: Agent) -> Result<()> {

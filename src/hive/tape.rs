@@ -106,6 +106,14 @@ impl Tape {
         }
     }
 
+    /// Not if the log has since been cut short or removed.
+    pub fn has(&self, bookmark: &Bookmark) -> bool {
+        self.segments
+            .get(bookmark.segment)
+            .and_then(|it| it.path.metadata().ok())
+            .is_some_and(|it| it.len() >= bookmark.offset)
+    }
+
     /// After the last whole line.
     pub fn end(&self) -> Result<Bookmark> {
         let mut end = self.snapshot_before(Timestamp::MAX);

@@ -49,9 +49,14 @@ pub fn complete(layout: &Layout) -> Result<()> {
             files::replace(&path, file.contents())?;
         }
     }
-    for dir in
-        [layout.roles(), layout.maps(), layout.knowledge(), layout.spool(), layout.mailbox(&Party::Human).inbox()]
-    {
+    for dir in [
+        layout.roles(),
+        layout.providers(),
+        layout.maps(),
+        layout.knowledge(),
+        layout.spool(),
+        layout.mailbox(&Party::Human).inbox(),
+    ] {
         fs::create_dir_all(&dir).at(&dir)?;
     }
     git::init(root).map_err(|error| format!("{}: {}", root.display(), error.message()).into())

@@ -27,7 +27,7 @@ pub enum Edit {
     Registry,
     Tasks,
     Settings,
-    /// The policy or the prices, which the runtime reads.
+    /// The policy, the prices or a provider, which the runtime reads.
     Rules(PathBuf),
     Limits,
     Map(PathBuf),
@@ -56,7 +56,13 @@ impl Watcher {
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let mut inner = RecommendedWatcher::new(handle, config)?;
-        for dir in [layout.root().to_owned(), layout.roles(), layout.maps(), layout.mailbox(&Party::Human).inbox()] {
+        for dir in [
+            layout.root().to_owned(),
+            layout.roles(),
+            layout.providers(),
+            layout.maps(),
+            layout.mailbox(&Party::Human).inbox(),
+        ] {
             inner.watch(&dir, RecursiveMode::NonRecursive)?;
         }
         inner.watch(&layout.knowledge(), RecursiveMode::Recursive)?;
@@ -97,7 +103,7 @@ fn classify(root: &Path, path: &Path) -> Option<Seen> {
         ["registry.json"] => Edit::Registry,
         ["tasks.json"] => Edit::Tasks,
         ["hivefloor.toml"] => Edit::Settings,
-        ["policy.toml" | "prices.toml"] => Edit::Rules(path.to_owned()),
+        ["policy.toml" | "prices.toml"] | ["providers", _] => Edit::Rules(path.to_owned()),
         ["limits.json"] => Edit::Limits,
         ["floor.json"] => Edit::Map(path.to_owned()),
         ["board.md"] => Edit::Board,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Extra, Role, SeatId, Timestamp, word_enum};
+use super::{AgentId, Extra, Provider, Role, SeatId, Timestamp, word_enum};
 
 /// An agent as `registry.json` stores it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Agent {
     pub provider: Provider,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// The program and arguments of a custom agent.
+    /// The program and arguments of a custom agent, or further arguments for a provider's program.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub command: Vec<String>,
     /// In the fold, for one that has a worktree, this is that folder's counterpart there.
@@ -42,18 +42,6 @@ pub struct Agent {
     pub dismissed_at: Option<Timestamp>,
     #[serde(flatten)]
     pub extra: Extra,
-}
-
-word_enum! {
-    /// What kind of program an agent is.
-    #[derive(Default)]
-    Provider, "a provider" {
-        #[default]
-        Claude = "claude",
-        Custom = "custom",
-        /// The demo's stand-in, which follows a script and calls no model.
-        Scripted = "scripted",
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]

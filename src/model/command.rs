@@ -27,6 +27,13 @@ pub enum Command {
         seat: Option<SeatId>,
         env: Environment,
     },
+    /// It keeps its identity, memory, mail and worktree, and restarts once it is at rest.
+    Switch {
+        agent: AgentId,
+        provider: Provider,
+        model: Option<String>,
+        command: Vec<String>,
+    },
     Place(Vec<Placement>),
     Compact {
         agent: AgentId,
@@ -124,6 +131,8 @@ pub enum Command {
         limit: usize,
         until: Timestamp,
     },
+    /// The times of the log's first event and its last.
+    Extent,
     Rewind(Cue),
     /// Some of the events that follow.
     Reel(Bookmark),
@@ -134,6 +143,7 @@ pub enum Command {
     },
     Report {
         since: Timestamp,
+        until: Timestamp,
     },
     Search {
         query: String,
@@ -157,6 +167,7 @@ impl Command {
                 | Document(_)
                 | Review { .. }
                 | History { .. }
+                | Extent
                 | Rewind(_)
                 | Reel(_)
                 | Survey { .. }
@@ -244,6 +255,7 @@ pub enum Answer {
     Letters(Vec<Letter>),
     Review(Box<Review>),
     History(Vec<Entry>),
+    Extent(Option<(Timestamp, Timestamp)>),
     Moment(Box<Moment>),
     Reel(Vec<Event>, Bookmark),
     /// Nothing, if nothing happened.

@@ -36,6 +36,9 @@ pub enum Change {
     RolesChanged {
         roles: Vec<Role>,
     },
+    ProvidersChanged {
+        clis: Vec<super::CliCard>,
+    },
 
     Hired {
         agent: Agent,

@@ -29,6 +29,15 @@ impl Change {
                 if office.member(&agent.id).is_some_and(is_same) {
                     return None;
                 }
+                if office
+                    .member(&agent.id)
+                    .is_some_and(|it| (&it.agent.provider, &it.agent.model) != (&agent.provider, &agent.model))
+                {
+                    return Some(text::line(
+                        &format!("{} now runs {} {}", agent.name, agent.provider, text::list(&agent.model)),
+                        200,
+                    ));
+                }
                 format!("{} is now {} at seat {}", agent.name, agent.role, text::list(&agent.seat))
             }
             Self::Pending { agent, what: Pending::Compaction, is_waiting: true } => {
@@ -113,6 +122,7 @@ impl Change {
             Self::Snapshot { .. }
             | Self::FloorChanged { .. }
             | Self::RolesChanged { .. }
+            | Self::ProvidersChanged { .. }
             | Self::Process { .. }
             | Self::Pending { .. }
             | Self::Subagents { .. }

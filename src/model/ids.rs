@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Timestamp, text};
+use super::{Provider, Timestamp, text};
 
 /// Stores a type as the text of its `Display`, and checks it with its `FromStr`.
 macro_rules! stored_as_text {
@@ -24,7 +24,7 @@ macro_rules! stored_as_text {
         }
     )+};
 }
-stored_as_text!(MessageId, TaskId, ApprovalId, Party, Address);
+stored_as_text!(Provider, MessageId, TaskId, ApprovalId, Party, Address);
 
 /// Declares a lower-case name that is safe as a file name.
 macro_rules! slug {
@@ -64,6 +64,11 @@ macro_rules! slug {
     };
 }
 
+slug!(
+    /// The name of a provider's file.
+    CliId,
+    "a provider"
+);
 slug!(
     /// An agent's folder name. It is never given out twice in one hive.
     AgentId, "an agent id"

@@ -49,8 +49,22 @@ impl Link {
         // One count for all, since a view may wait on several links.
         static SENT: AtomicU64 = AtomicU64::new(1);
         let ticket = Ticket(SENT.fetch_add(1, Ordering::Relaxed));
-        // A lost office shows on `updates`, which every holder of a link reads.
-        let _ = self.requests.send(Request { ticket, command });
+        self.pass_on(Request { ticket, command });
         ticket
+    }
+
+    /// With its own ticket, for one who stands between two links.
+    pub fn pass_on(&self, request: Request) {
+        // A lost office shows on `updates`, which every holder of a link reads.
+        let _ = self.requests.send(request);
+    }
+
+    /// For a link that brings nothing but replies.
+    pub fn ask(&mut self, query: Command) -> Result<Answer, String> {
+        self.send(query);
+        match self.updates.recv() {
+            Ok(Update::Reply { result, .. }) => result,
+            _ => Err("the log could not be read".to_owned()),
+        }
     }
 }

@@ -30,6 +30,7 @@ pub struct Office {
     pub demo: bool,
     pub plan: Arc<FloorPlan>,
     pub roles: Vec<Role>,
+    pub clis: Vec<super::CliCard>,
     /// Those who are present, in the order of their hiring.
     pub members: Vec<Member>,
     /// The last to have left, oldest first.
@@ -150,6 +151,7 @@ impl Office {
             Change::Closed => self.end_run(at),
             Change::FloorChanged { plan } => self.plan = plan.clone(),
             Change::RolesChanged { roles } => self.roles.clone_from(roles),
+            Change::ProvidersChanged { clis } => self.clis.clone_from(clis),
             Change::Hired { agent } | Change::AgentChanged { agent } => match self.member_mut(&agent.id) {
                 Some(member) => member.agent = agent.clone(),
                 None => {

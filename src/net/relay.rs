@@ -18,6 +18,7 @@ pub mod var {
     pub const HIVE: &str = "HIVEFLOOR_HIVE";
     pub const AGENT: &str = "HIVEFLOOR_AGENT";
     pub const AGENT_DIR: &str = "HIVEFLOOR_AGENT_DIR";
+    pub const BRIEFING: &str = "HIVEFLOOR_BRIEFING";
     pub const SOCKET: &str = "HIVEFLOOR_SOCKET";
     /// Names one run of one agent, so that a process left from an earlier run is not taken for it.
     pub const RUN: &str = "HIVEFLOOR_RUN";

@@ -12,12 +12,12 @@ use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
 use super::{
     Result,
-    sources::{self, Passage},
+    sources::{self, Content, Passage},
     words,
 };
 use crate::{
     hive::{Layout, tape::Tape},
-    model::Bookmark,
+    model::{Bookmark, Change},
 };
 
 /// Raise it when the tables, the passages or the terms change.
@@ -95,13 +95,25 @@ impl Index {
         }
         known.keys().try_for_each(|gone| writer.forget(gone))?;
 
-        let (mut bookmark, mut filed) = (stored.map_or_else(|| tape.end(), Ok)?, Vec::new());
-        filed.extend(stored.is_none().then(|| sources::filed(layout)).into_iter().flatten());
+        let stored = stored.filter(|bookmark| tape.has(bookmark));
+        let (mut bookmark, mut filed, mut may_have_missed) =
+            (stored.map_or_else(|| tape.end(), Ok)?, Vec::new(), stored.is_none());
         tape.play(&mut bookmark, |event| {
             filed.extend(sources::filed_by(layout, &event.change));
+            // Files may have been moved while no office was there to log it.
+            may_have_missed |= matches!(event.change, Change::Opened { .. });
             ControlFlow::Continue(())
         })?;
+        let mut gone = HashSet::new();
+        if may_have_missed {
+            gone = change
+                .prepare("SELECT path FROM files WHERE stamp IS NULL")?
+                .query_map([], |row| row.get(0))?
+                .collect::<Result<HashSet<String>, _>>()?;
+            filed = sources::filed(layout).filter(|path| !gone.remove(&relative(path))).collect();
+        }
         filed.iter().try_for_each(|path| writer.read(&relative(path), None))?;
+        gone.iter().try_for_each(|path| writer.forget(path))?;
         writer.finish()?;
         if stored.is_none_or(|it| (it.segment, it.offset) != (bookmark.segment, bookmark.offset)) {
             change.execute("REPLACE INTO facts VALUES ('bookmark', ?)", [serde_json::json!(bookmark).to_string()])?;
@@ -122,9 +134,9 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn read(&mut self, path: &str, stamp: Option<i64>) -> Result<()> {
         self.forget(path)?;
-        let (content, problem) =
-            sources::read(self.layout, path).map_or_else(|it| (Default::default(), Some(it)), |it| (it, None));
-        let facts = params![path, content.agent.as_ref().map(|it| it.as_str()), stamp, problem];
+        let content =
+            sources::read(self.layout, path).unwrap_or_else(|it| Content { problem: Some(it), ..Content::default() });
+        let facts = params![path, content.agent.as_ref().map(|it| it.as_str()), stamp, content.problem];
         let file = self
             .db
             .prepare_cached("INSERT INTO files (path, agent, stamp, problem) VALUES (?, ?, ?, ?)")?

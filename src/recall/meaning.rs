@@ -1,6 +1,11 @@
 //! The optional semantic layer: a sentence model's vector for each note, kept in the same index.
 
-use std::{collections::HashMap, os::unix::fs::MetadataExt, path::Path};
+use std::{
+    collections::HashMap,
+    os::unix::fs::MetadataExt,
+    panic::{self, AssertUnwindSafe},
+    path::Path,
+};
 
 use rten::Value;
 use rten_text::{Tokenizer, tokenizer::EncodeOptions};
@@ -35,9 +40,11 @@ impl Model {
     /// The mean of its tokens' vectors, of length 1.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let run = || -> Result<_, Box<dyn std::error::Error>> {
+            // rten-text counts each `##` of a word's pieces as text, and panics if that takes it past the end.
+            let text = format!("{text}{:1000}", "");
             let options = EncodeOptions { max_chunk_len: Some(MOST_TOKENS), overlap: 0 };
             let ids: Vec<_> =
-                self.tokenizer.encode(text, Some(options))?.token_ids().iter().map(|it| *it as i32).collect();
+                self.tokenizer.encode(&text, Some(options))?.token_ids().iter().map(|it| *it as i32).collect();
             let mut inputs = Vec::new();
             for (name, row) in
                 [("attention_mask", vec![1; ids.len()]), ("token_type_ids", vec![0; ids.len()]), ("input_ids", ids)]
@@ -52,7 +59,9 @@ impl Model {
             let ([_, _, width], values) = output.into_shape_vec::<f32, 3>()?;
             Ok((0..width).map(|column| values.iter().skip(column).step_by(width).sum()).collect::<Vec<f32>>())
         };
-        let sum = run().map_err(|cause| Error::Model(cause.to_string()))?;
+        let sum = panic::catch_unwind(AssertUnwindSafe(run))
+            .unwrap_or_else(|_| Err("it crashed".into()))
+            .map_err(|cause| Error::Model(cause.to_string()))?;
         match sum.iter().map(|it| it * it).sum::<f32>().sqrt() {
             length if length.is_normal() => Ok(sum.into_iter().map(|it| it / length).collect()),
             length => Err(Error::Model(format!("it gives vectors of length {length}"))),

@@ -81,7 +81,7 @@ pub fn search(layout: &Layout, query: &str, limit: usize) -> Result<Found> {
             Err(error @ Error::Model(_)) => (None, faults.push(format!("Only keywords were used: {error}."))).0,
             nearness => nearness?,
         };
-        Ok(Found { hits: rank::best(index, query, limit, nearness.as_ref())?, faults })
+        Ok(Found { hits: rank::best(index, layout.root(), query, limit, nearness.as_ref())?, faults })
     })
 }
 

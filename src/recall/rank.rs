@@ -33,7 +33,13 @@ struct Wanted {
 }
 
 /// `nearness` has each note's cosine with the query, if the semantic layer is on.
-pub fn best(index: &Index, query: &str, limit: usize, nearness: Option<&HashMap<i64, f32>>) -> Result<Vec<Hit>> {
+pub fn best(
+    index: &Index,
+    hive: &std::path::Path,
+    query: &str,
+    limit: usize,
+    nearness: Option<&HashMap<i64, f32>>,
+) -> Result<Vec<Hit>> {
     let (notes, bytes) = (index.fact::<f64>("notes")?.unwrap_or(0.0), index.fact::<f64>("bytes")?.unwrap_or(0.0));
     let wanted = wanted(index, query, notes)?;
     let count = CANDIDATES.max(2 * limit);
@@ -74,8 +80,8 @@ pub fn best(index: &Index, query: &str, limit: usize, nearness: Option<&HashMap<
     for (score, id, text, mut marks) in scored.into_iter().filter(|it| it.0 > 0.0) {
         let row = place.query_row([id], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))).optional()?;
         let Some((path, agent, line, entry)): Option<(String, Option<String>, u32, u32)> = row else { continue };
-        // The passages of an entry overlap, and one of them is enough.
-        if entries.insert((path.clone(), entry)) {
+        // Mail that was deleted stays in the index until the next start. Of an entry's passages one is enough.
+        if hive.join(&path).exists() && entries.insert((path.clone(), entry)) {
             marks.dedup_by(|next, last| next.start <= last.end && (last.end = last.end.max(next.end), true).1);
             let (agent, line) =
                 (agent.and_then(|it| it.parse().ok()), (line > 0 && !path.ends_with(".json")).then_some(line));
@@ -98,7 +104,12 @@ fn wanted(index: &Index, query: &str, notes: f64) -> Result<Vec<Wanted>> {
         let rows: i64 = count.query_row([&stem], |row| row.get(0)).optional()?.unwrap_or(0);
         Ok(Wanted { stem, rows, weight: (1.0 + ((notes - rows as f64).max(0.0) + 0.5) / (rows as f64 + 0.5)).ln() })
     };
-    terms.take(MOST_TERMS).map(weigh).collect()
+    let mut wanted: Vec<_> = terms.map(weigh).collect::<Result<_>>()?;
+    // Of a long query, the rarest that are anywhere.
+    let mut order: Vec<_> = wanted.iter().map(|it| (it.rows == 0, it.rows, it.stem.clone())).collect();
+    order.sort();
+    wanted.retain(|it| order.iter().take(MOST_TERMS).any(|kept| kept.2 == it.stem));
+    Ok(wanted)
 }
 
 fn matching(index: &Index, wanted: &[Wanted], count: usize) -> Result<HashSet<i64>> {

@@ -29,11 +29,13 @@ pub struct Passage {
 pub struct Content {
     pub agent: Option<AgentId>,
     pub passages: Vec<Passage>,
+    pub problem: Option<String>,
 }
 
 fn files_under(dir: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     let is_wanted = |it: &DirEntry| {
-        it.depth() == 0 || !it.file_name().to_str().is_none_or(|name| name.starts_with('.') || name.ends_with('~'))
+        it.depth() == 0
+            || !Some(it.file_name().to_string_lossy()).is_some_and(|name| name.starts_with('.') || name.ends_with('~'))
     };
     WalkDir::new(dir).into_iter().filter_entry(is_wanted).flatten().filter(|it| !it.file_type().is_dir())
 }
@@ -95,6 +97,8 @@ pub fn read(layout: &Layout, path: &str) -> Result<Content, String> {
         }
         ref parts => {
             let text = Some(bytes()?).filter(|text| !text.contains('\0')).ok_or("it is not text")?;
+            content.problem =
+                text.contains(char::REPLACEMENT_CHARACTER).then(|| "its words that are not UTF-8".to_owned());
             let name = if let ["knowledge", ..] = parts { &path["knowledge/".len()..] } else { "" };
             content.agent = if let ["agents", agent, ..] = parts { agent.parse().ok() } else { None };
             // A memory's title is its agent's name, which says nothing about any note.

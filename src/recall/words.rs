@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-/// A hash or a blob is searched for by its start.
+/// Of a term. The rest of a longer word is left out.
 const LONGEST: usize = 48;
 /// Sorted.
 const COMMON: &[&str] = &[
@@ -76,8 +76,10 @@ pub fn terms(text: &str) -> Vec<Term> {
                 let cuts: Vec<_> =
                     [0].into_iter().chain((1..word.len()).filter(begins_part)).chain([word.len()]).collect();
                 terms.push(term(text, span(word)));
-                // With more parts it is a hash.
-                if (3..=9).contains(&cuts.len()) {
+                // A commit is known by the start of its hash.
+                if word.len() > 7 && word.iter().all(|it| it.1.is_ascii_hexdigit()) {
+                    terms.push(term(text, span(&word[..7])));
+                } else if (3..=9).contains(&cuts.len()) {
                     terms.extend(cuts.windows(2).map(|cut| term(text, span(&word[cut[0]..cut[1]]))));
                 }
             }
@@ -98,6 +100,7 @@ mod tests {
             ("parseHTTPReply URLs", "parsehttprepli pars http repli url"),
             ("src/retry_limit.rs:12", "src retri limit rs 12"),
             ("Café cafe\u{301} STRASSE Straße ＡＢ", "cafe cafe strass strass ab"),
+            ("009da74e1", "009da74e1 009da74"),
             ("認証はJWT", "認 認証 証 証は は jwt"),
             ("\"NEAR(a*, -b)\" ½", "near a b 12"),
         ] {

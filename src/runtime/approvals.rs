@@ -136,10 +136,11 @@ impl Runtime {
         if held.event == HookEvent::PermissionRequest && run.held.iter().all(|other| other.event != held.event) {
             run.session.close_question();
         }
-        if matches!(reply, Reply::Halt(_)) {
-            run.session.end_turn();
+        let is_halt = matches!(reply, Reply::Halt(_));
+        let is_taken = held.reply.send(run.cli.say(reply, held.event)).is_ok();
+        if is_halt {
+            self.see_halted(&id);
         }
-        let is_taken = held.reply.send(reply.render(held.event)).is_ok();
         self.review(&id);
         is_taken
     }

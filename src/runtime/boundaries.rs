@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Runtime, timers::Timer};
 use crate::{
     agents::dialog,
-    model::{Agent, AgentId, Change, Pending, Provider, Status},
+    model::{Agent, AgentId, Change, Pending, Status},
 };
 
 /// A meeting in which nobody has written for this long is over.
@@ -18,17 +18,23 @@ impl Runtime {
         }
     }
 
-    /// A new role or a hand edit may have given it a worktree, or taken that away.
-    pub(super) fn follow_folder(&mut self, agent: &Agent) {
+    /// A process keeps the folder, the program and the permissions that it was started with.
+    pub(super) fn follow_changes(&mut self, agent: &Agent) {
         self.sync_trees();
-        let has_moved = self.run_of(&agent.id).is_some_and(|run| run.cwd != agent.cwd);
-        self.set_pending(&agent.id, Pending::Restart, has_moved);
+        let (start, is_unattended) = (
+            |it: &Agent| (it.cwd.clone(), it.provider.clone(), it.model.clone(), it.command.clone()),
+            self.is_unattended(agent),
+        );
+        let is_outdated = self
+            .run_of(&agent.id)
+            .is_some_and(|run| start(&run.agent) != start(agent) || run.was_unattended == Some(!is_unattended));
+        self.set_pending(&agent.id, Pending::Restart, is_outdated);
         self.review(&agent.id);
     }
 
     /// One that reports no events has no boundary at which to hear of it, and so is mailed.
     pub(super) fn on_new_role(&mut self, id: &AgentId) {
-        let is_silent = self.run_of(id).is_some_and(|run| run.provider == Provider::Custom && !run.session.is_hooked());
+        let is_silent = self.run_of(id).is_some_and(|run| !run.session.must_report() && !run.session.is_hooked());
         if let Some(agent) = self.hive.office().member(id).map(|member| member.agent.clone()).filter(|_| is_silent) {
             self.hive.tell(&id.into(), format!("Your role is now {}", agent.role), self.hive.briefing(&agent));
             self.set_pending(id, Pending::Role, false);
@@ -37,9 +43,7 @@ impl Runtime {
 
     pub(super) fn compact(&mut self, id: &AgentId) -> Result<(), String> {
         let agent = &self.hive.office().find(id.as_str())?.agent;
-        if agent.provider == Provider::Custom {
-            return Err(format!("{} is a custom agent, and the office knows no way to compact it", agent.name));
-        }
+        self.hive.office().check_compaction(agent)?;
         self.set_pending(id, Pending::Compaction, true);
         self.review(id);
         Ok(())
@@ -69,7 +73,7 @@ impl Runtime {
         {
             // If the program does not take it, it is a draft that nothing must be added to.
             run.draft.typed(b"\r", now, || screen.cursor_line());
-            run.pty.submit(screen.modes().paste("/compact"));
+            run.pty.submit(screen.modes().paste(run.cli.compact.as_deref().unwrap_or_default()));
             self.set_pending(id, Pending::Compaction, false);
             self.timers.set(Timer::Ring(id.clone()), Duration::from_secs(1));
         } else {

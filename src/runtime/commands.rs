@@ -100,6 +100,7 @@ impl Runtime {
                 return Ok(Some(Answer::Letters(letters.collect::<Result<_, _>>()?)));
             }
             query @ (Command::History { .. }
+            | Command::Extent
             | Command::Rewind(_)
             | Command::Reel(_)
             | Command::Survey { .. }
@@ -130,6 +131,7 @@ impl Runtime {
                 self.hive.emit(Change::Revoked { standing });
             }
             Command::Rehire { name, seat, env } => self.rehire(&name, seat, env)?,
+            Command::Switch { agent, provider, model, command } => self.switch(&agent, provider, model, command)?,
             Command::Place(placements) => self.hive.place(&placements)?,
             Command::Compact { agent } => self.compact(&agent)?,
             Command::Adjourn => self.hive.adjourn(),

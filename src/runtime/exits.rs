@@ -4,7 +4,7 @@ use std::{fs, time::Duration};
 
 use super::{Runtime, timers::Timer};
 use crate::{
-    agents::{claude, pty::Exit},
+    agents::pty::Exit,
     model::{AgentId, Change, Party, Provider, Status, Tracked, text},
 };
 
@@ -28,12 +28,14 @@ impl Runtime {
         run.held.iter().for_each(|held| self.park(held.approval));
         self.hive.emit(Change::Process { agent: id.clone(), pid: None });
         let name = self.hive.office().agent_name(id).to_owned();
-        let has_lost_session = is_starting && run.session_id.is_some() && screen.contains(claude::NO_SUCH_SESSION);
+        // Of a CLI whose words for it are not known, failing twice to start is the sign.
+        let is_lost = run.cli.lost_session.as_ref().map_or(crashes >= 2, |words| screen.contains(words));
+        let has_lost_session = is_starting && run.session_id.is_some() && is_lost;
 
         match exit {
             _ if is_expected => self.set_status(id, Status::Stopped, String::new()),
             // A custom agent may be a command that does one thing.
-            _ if is_on_trial && (exit != Exit::Clean || run.provider != Provider::Custom) => {
+            _ if is_on_trial && (exit != Exit::Clean || run.agent.provider != Provider::Custom) => {
                 let output = if screen.is_empty() {
                     " and printed nothing".to_owned()
                 } else {
@@ -52,7 +54,7 @@ impl Runtime {
             _ if is_starting && run.session.is_asking() => {
                 self.give_up(id, format!("it ended at a dialog ({exit})"), "")
             }
-            _ if has_lost_session && fs::remove_file(self.hive.layout().session(id)).is_ok() => {
+            _ if has_lost_session && fs::remove_file(self.hive.layout().session(id, &run.agent.provider)).is_ok() => {
                 self.hive.notice(format!("{name}'s conversation could not be resumed; it starts anew with its memory"));
                 self.launch(id);
             }

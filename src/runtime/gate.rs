@@ -7,7 +7,7 @@ use crate::{
     agents::hook::{Hook, Reply},
     guard::{self, Call, Judgement, Policy, Prices, Situation, Verdict},
     hive::locate,
-    model::{Activity, AgentId, Breaker, Change, Matter, Provider},
+    model::{Activity, AgentId, Breaker, Change, Matter},
 };
 
 const CONSTRAINED: &str = "The office has restricted your tools, because you seem to be stuck. For now you may read, \
@@ -19,6 +19,7 @@ const DIALOG_TOOLS: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
 
 impl Runtime {
     pub(super) fn reload_rules(&mut self) {
+        self.reload_providers();
         self.policy.refresh(Policy::parse);
         self.prices.refresh(Prices::parse);
         for (file, problem) in [("policy.toml", self.policy.problem()), ("prices.toml", self.prices.problem())] {
@@ -32,10 +33,9 @@ impl Runtime {
         let Some(member) = self.hive.office().member(id) else {
             return Some(Reply::Halt("it has been dismissed".to_owned()));
         };
-        let (level, name, is_claude) =
-            (member.breaker, member.agent.name.clone(), member.agent.provider == Provider::Claude);
+        let (level, name, is_unattended) =
+            (member.breaker, member.agent.name.clone(), self.is_unattended(&member.agent));
         if let Some(reason) = self.halt(id) {
-            self.run_of(id)?.session.end_turn();
             self.ask_to_go_on(id, "You were halted");
             return Some(Reply::Halt(reason.to_owned()));
         }
@@ -44,13 +44,13 @@ impl Runtime {
             || matches!(call, Call::Write(path) if Path::new(path).starts_with(layout.outbox(id)));
         let is_harmless = hook.activity() == Activity::Reading
             || ["mcp__hive__ask_human", "mcp__hive__remember", "mcp__hive__recall"].contains(&hook.tool())
-            || call == Call::Write(&layout.memory(id).to_string_lossy());
+            || (call == Call::Write(&layout.memory(id).to_string_lossy())
+                && hook.payload.tool_input["file_paths"][1].is_null());
         self.run_of(id)?.signals.called(hook.has_input().then_some(hash), !is_mail);
         let run = self.run_of(id)?;
         run.constrained_calls = if level == Breaker::Constrained { run.constrained_calls + 1 } else { 0 };
         // A model that ignores refusals, or only reads, would otherwise pay for its loop until the ceiling.
         if run.constrained_calls > CALLS_WHILE_CONSTRAINED {
-            run.session.end_turn();
             return Some(Reply::Halt("it kept going while its tools were restricted".to_owned()));
         }
         if level == Breaker::Constrained && !is_harmless {
@@ -81,9 +81,18 @@ impl Runtime {
                 Some(Reply::Allow)
             }
             Verdict::Ask => self.hold(id, hook, Matter::Call { call: hash, always }, &reason),
-            Verdict::Allow => (is_covered
-                || (office.limits.unattended && is_claude && !DIALOG_TOOLS.contains(&hook.tool())))
-            .then_some(Reply::Allow),
+            Verdict::Allow => {
+                (is_covered || (is_unattended && !DIALOG_TOOLS.contains(&hook.tool()))).then_some(Reply::Allow)
+            }
+        }
+    }
+
+    /// A CLI whose turn no reply can end would only try something else, at a price. It is resumed, at rest.
+    pub(super) fn see_halted(&mut self, id: &AgentId) {
+        let Some(run) = self.run_of(id) else { return };
+        run.session.end_turn();
+        if !run.cli.halts && self.closing.is_none() {
+            self.end_run(id, self.hive.office().member(id).is_some());
         }
     }
 
@@ -123,7 +132,13 @@ impl Runtime {
             is_file: &Path::is_file,
             is_dir: &Path::is_dir,
         };
-        Some(guard::judge(call_of(hook), self.policy.value(), &situation))
+        // A patch is judged by the worst of its files.
+        let files = hook.payload.tool_input["file_paths"].as_array().filter(|_| hook.activity() == Activity::Editing);
+        let calls = files.into_iter().flatten().filter_map(|it| it.as_str()).map(Call::Write).chain([call_of(hook)]);
+        calls.map(|call| guard::judge(call, self.policy.value(), &situation)).reduce(|one, other| {
+            let writes = [&one.writes[..], &other.writes].concat();
+            Judgement { writes, ..std::cmp::max_by_key(one, other, |it| it.verdict) }
+        })
     }
 }
 

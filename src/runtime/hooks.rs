@@ -6,10 +6,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Runtime, timers::Timer, trees::Waiter};
+use super::{Runtime, processes::Run, timers::Timer, trees::Waiter};
 use crate::{
     agents::{
-        claude,
         courier::DOORBELL,
         hook::{Hook, HookEvent, Reply},
     },
@@ -72,7 +71,8 @@ impl Runtime {
         payload: &[u8],
     ) -> Result<HookReply, String> {
         let agent = self.caller(run)?;
-        let parsed = Hook::parse(event, payload).inspect_err(|problem| {
+        let cli = self.run_of(&agent).ok_or("it is not running")?.cli.clone();
+        let parsed = cli.hear(event, payload).inspect_err(|problem| {
             let name = self.hive.office().agent_name(&agent);
             self.hive.notice(format!("{name}: {problem}"));
         });
@@ -95,6 +95,9 @@ impl Runtime {
             self.restart_those_who_ask_the_same(&agent);
         }
         let reply = self.reply_to(&agent, &hook, was_in_turn).unwrap_or(Reply::Nothing);
+        if matches!(reply, Reply::Halt(_)) {
+            self.see_halted(&agent);
+        }
         self.review(&agent);
         if hook.event != HookEvent::SessionEnd {
             self.confirm_hire(&agent);
@@ -103,7 +106,7 @@ impl Runtime {
         Ok(if let Reply::Later(reply) = reply {
             HookReply::Later(reply)
         } else {
-            HookReply::Now(reply.render(hook.event), mail)
+            HookReply::Now(cli.say(reply, hook.event), mail)
         })
     }
 
@@ -187,7 +190,7 @@ impl Runtime {
                 self.note_session(id, hook.payload.session_id.clone());
                 reply
             }
-            HookEvent::PostTool | HookEvent::ToolFailure if run.provider == Provider::Claude => None,
+            HookEvent::PostTool | HookEvent::ToolFailure if run.cli.batches => None,
             HookEvent::PostTool | HookEvent::ToolFailure | HookEvent::ToolBatch => {
                 if self.closing.is_some() {
                     return Some(Reply::context(CLOSING_NOTE.to_owned()));
@@ -201,7 +204,7 @@ impl Runtime {
             HookEvent::Stop => {
                 // Past the cap the CLI would drop the mail unseen. The turn ends instead, and a ring starts the next.
                 let may_go_on =
-                    run.session.continuations() + 1 < claude::CONTINUATION_CAP && self.closing.is_none() && !is_halted;
+                    run.session.continuations() + 1 < run.cli.continuations && self.closing.is_none() && !is_halted;
                 run.signals.turn_ended(false);
                 run.last_words = hook.payload.last_assistant_message.clone().unwrap_or_default();
                 self.desks.get_mut(id)?.crashes = 0;
@@ -307,11 +310,9 @@ impl Runtime {
     }
 
     fn note_session(&mut self, id: &AgentId, session: Option<String>) {
-        let file = self.hive.layout().session(id);
-        let Some(run) = self.run_of(id).filter(|run| run.provider == Provider::Claude && run.session_id != session)
-        else {
-            return;
-        };
+        let is_news = |run: &&mut Run| matches!(run.agent.provider, Provider::Cli(_)) && run.session_id != session;
+        let Some(run) = self.desks.get_mut(id).and_then(|desk| desk.run.as_mut()).filter(is_news) else { return };
+        let file = self.hive.layout().session(id, &run.agent.provider);
         match fs::write(&file, session.as_deref().unwrap_or_default()) {
             Ok(()) => run.session_id = session,
             Err(error) => {

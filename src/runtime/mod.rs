@@ -17,9 +17,11 @@ mod landings;
 mod overlaps;
 mod processes;
 mod restraint;
+mod spawning;
 mod spending;
 mod timers;
 mod trees;
+mod unhooked;
 mod waking;
 
 use std::{
@@ -44,7 +46,7 @@ use self::{
     timers::{Timer, Timers},
 };
 use crate::{
-    agents::{awake::Awake, launch, notify, pty::Exit, reap},
+    agents::{awake::Awake, launch, notify, provider::Clis, pty::Exit, reap},
     guard::{Policy, Prices},
     hive::{
         Hive, Layout, Routed, Stored,
@@ -131,6 +133,7 @@ struct Runtime {
     hive: Hive,
     policy: Stored<Policy>,
     prices: Stored<Prices>,
+    clis: Clis,
     /// For the office and for each agent that has a ceiling.
     alarms: HashMap<Option<AgentId>, spending::Alarm>,
     desks: BTreeMap<AgentId, Desk>,
@@ -183,6 +186,7 @@ impl Runtime {
             program: std::env::current_exe()?,
             policy: Stored::unread(layout.policy()),
             prices: Stored::unread(layout.prices()),
+            clis: Clis::default(),
             alarms: HashMap::new(),
             desks: BTreeMap::new(),
             trees: BTreeMap::new(),
@@ -301,10 +305,11 @@ impl Runtime {
         match timer {
             Timer::Route(agent, name) => self.enqueue(Seen::Outgoing(agent, name)),
             Timer::Edit(edit) => {
-                if matches!(edit, Edit::Rules(_)) {
+                let is_rules = matches!(edit, Edit::Rules(_) | Edit::Settings);
+                self.hive.take_edit(edit);
+                if is_rules {
                     self.reload_rules();
                 }
-                self.hive.take_edit(edit);
                 self.jobs.is_due = true;
             }
             Timer::Adjourn => self.hive.adjourn(),
@@ -405,7 +410,7 @@ impl Runtime {
     fn react(&mut self, change: Change) {
         match change {
             Change::Hired { agent } => self.seat(&agent.id, launch::own_environment()),
-            Change::AgentChanged { agent } => self.follow_folder(&agent),
+            Change::AgentChanged { agent } => self.follow_changes(&agent),
             Change::Pending { agent, what: Pending::Role, is_waiting: true } => self.on_new_role(&agent),
             Change::Paused { agent, .. } => self.review(&agent),
             Change::Meeting { meeting: Some(_) } => self.timers.set(Timer::Adjourn, boundaries::MEETING_LULL),
@@ -430,7 +435,12 @@ impl Runtime {
             Change::Read { by: party, .. } | Change::Unread { party, .. } => {
                 party.agent().into_iter().for_each(|it| self.review(it))
             }
-            Change::Opened { .. } | Change::Spent { .. } | Change::LimitsChanged { .. } => self.mind_budget(),
+            Change::Opened { .. } | Change::Spent { .. } => self.mind_budget(),
+            Change::LimitsChanged { .. } => {
+                self.mind_budget();
+                let agents: Vec<_> = self.hive.office().members.iter().map(|it| it.agent.clone()).collect();
+                agents.iter().for_each(|agent| self.follow_changes(agent));
+            }
             Change::Asked { approval } => {
                 let who = approval.agent.as_ref().map_or("The office", |agent| self.hive.office().agent_name(agent));
                 // Not the call itself: a command may hold a secret, and a lock screen shows notifications.

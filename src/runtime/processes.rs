@@ -3,8 +3,8 @@
 use std::{
     collections::BTreeMap,
     ffi::OsString,
-    fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -13,10 +13,9 @@ use tokio::task::AbortHandle;
 use super::{Runtime, Signal, approvals::Held, commands::Asker, crash, spending::Counting, timers::Timer};
 use crate::{
     agents::{
-        claude,
         courier::Courier,
         dialog,
-        launch::Launch,
+        provider::Cli,
         pty::Pty,
         reap::{self, Targets},
         screen::Screen,
@@ -24,9 +23,8 @@ use crate::{
         typing::DraftGuard,
     },
     guard::breaker::Signals,
-    hive::{locate, now},
+    hive::locate,
     model::{Agent, AgentId, Answer, Change, Environment, Pending, Process, Provider, SeatId, Status},
-    net::relay::var,
 };
 
 /// From a launch, or from the closing of a dialog, to the first hook.
@@ -47,7 +45,7 @@ pub struct Desk {
     pub ending: Option<Ending>,
     /// It was dismissed and its processes are gone, and its worktree is yet to be committed.
     pub is_vacated: bool,
-    env: Environment,
+    pub env: Environment,
     pub crashes: u32,
     /// The process that has just crashed, until its replacement is due.
     pub crashed: Option<u32>,
@@ -63,13 +61,18 @@ pub struct Ending {
 pub struct Run {
     pub token: String,
     pub process: Process,
-    pub provider: Provider,
-    pub cwd: PathBuf,
+    /// As it was at the launch.
+    pub agent: Agent,
+    pub cli: Arc<Cli>,
+    /// For a CLI that is told so only as it starts.
+    pub was_unattended: Option<bool>,
     pub pty: Pty,
     pub env: BTreeMap<OsString, OsString>,
     pub session: Session,
     pub courier: Courier,
     pub draft: DraftGuard,
+    /// For as long as it has reported no event.
+    pub typing: super::unhooked::Typing,
     pub held: Vec<Held>,
     pub counting: Counting,
     pub signals: Signals,
@@ -155,6 +158,18 @@ impl Runtime {
         self.hive.take_back(&agent.id, seat)?;
         self.seat(&agent.id, env);
         Ok(())
+    }
+
+    pub(super) fn switch(
+        &mut self,
+        id: &AgentId,
+        provider: Provider,
+        model: Option<String>,
+        command: Vec<String>,
+    ) -> Result<(), String> {
+        let agent = Agent { provider, model, command, ..self.hive.office().find(id.as_str())?.agent.clone() };
+        self.program_of(&agent, &self.desks.get(id).ok_or("the agent has no desk")?.env)?;
+        Ok(self.hive.switch(agent)?)
     }
 
     pub(super) fn confirm_hire(&mut self, agent: &AgentId) {
@@ -248,91 +263,6 @@ impl Runtime {
         if !is_on_trial || self.hive.dismiss(id).is_err() {
             self.give_up(id, problem, "");
         }
-    }
-
-    fn program_of(&self, agent: &Agent, env: &Environment) -> Result<Launch, String> {
-        let find = |program: &Path| Launch::new(&locate::expand_home(program), &agent.cwd, env);
-        match (agent.provider, agent.command.as_slice()) {
-            (Provider::Claude, _) if agent.cwd.is_dir() => find(self.hive.settings().claude.as_ref())
-                .map_err(|problem| format!("{problem}; {}", claude::INSTALL_HINT)),
-            (Provider::Custom, [program, args @ ..]) => {
-                find(program.as_ref()).map(|launch| Launch { args: args.iter().map(Into::into).collect(), ..launch })
-            }
-            _ => find(&self.program).map(|launch| Launch { args: vec!["scripted-agent".into()], ..launch }),
-        }
-    }
-
-    fn spawn(&mut self, agent: &Agent) -> Result<Run, String> {
-        let (id, layout) = (&agent.id, self.hive.layout());
-        let desk = self.desks.get(id).ok_or("the agent has no desk")?;
-        let mut launch = self.program_of(agent, &desk.env)?;
-        self.launches += 1;
-        let token = format!("{}.{id}.{}.", self.token, self.launches);
-        launch.set(var::RUN, &token);
-        launch.set(var::AGENT, id.as_str());
-        launch.set(var::AGENT_DIR, layout.agent(id));
-        launch.set(var::HIVE, layout.root());
-        launch.set(var::SOCKET, self.endpoint.socket());
-        launch.set(var::RELAY, self.endpoint.relay());
-        launch.set(var::BIN, &self.program);
-
-        if let Some((tree, repository)) = self.trees.get(id).zip(agent.repository.as_ref()) {
-            launch.env.extend(self.worktree_variables(repository, tree.place));
-        }
-        // Otherwise its `git status` takes the index's lock, which the office or the user may need.
-        launch.set("GIT_OPTIONAL_LOCKS", "0");
-
-        let (briefing, mut session_id) = (self.hive.briefing(agent), None);
-        if agent.provider == Provider::Claude {
-            session_id = fs::read_to_string(self.hive.layout().session(id)).ok().filter(|session| !session.is_empty());
-            let workplace = match agent.repository {
-                _ if agent.role.is_manager() => layout.board(),
-                Some(_) => layout.worktree(id),
-                None => agent.cwd.clone(),
-            };
-            let setup = claude::Setup {
-                agent,
-                config_dir: &layout.agent_local(id),
-                relay: &self.endpoint.relay(),
-                briefing: &briefing,
-                permission_mode: self.hive.settings().permission_mode.word(),
-                readable: layout.root(),
-                writable: vec![layout.memory(id), layout.outbox(id), workplace],
-                resume: session_id.as_deref(),
-            };
-            claude::configure(&mut launch, &setup)
-                .map_err(|error| format!("its settings cannot be written: {error}"))?;
-        }
-        desk.screen.clear();
-        let (signals, owner) = (self.signals.clone(), id.clone());
-        let ended = move |exit| drop(signals.send(Signal::Exited { agent: owner, exit }));
-        let pty =
-            Pty::spawn(&launch, &desk.screen, ended).map_err(|error| format!("it cannot be started: {error:#}"))?;
-        Ok(Run {
-            token,
-            process: Process { pid: pty.pid, started: now() },
-            provider: agent.provider,
-            cwd: agent.cwd.clone(),
-            pty,
-            env: launch.env,
-            session: Session::new(agent.provider),
-            courier: Courier::default(),
-            draft: DraftGuard::default(),
-            held: Vec::new(),
-            counting: Counting::default(),
-            signals: Signals::default(),
-            constrained_calls: 0,
-            was_constrained: false,
-            note: None,
-            doorbell: None,
-            // Only Claude Code takes its briefing at launch. Others get it with their first prompt.
-            told: [if agent.provider == Provider::Claude { briefing } else { String::new() }, String::new()],
-            session_id,
-            asked_about_project: false,
-            last_words: String::new(),
-            last_sign: Instant::now(),
-            started: Instant::now(),
-        })
     }
 
     /// Ends the agent's process and all that it started.

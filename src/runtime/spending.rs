@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{Runtime, timers::Timer};
+use super::{Runtime, processes::Run, timers::Timer};
 use crate::{
     agents::{hook::Hook, usage},
     guard::budget,
@@ -55,8 +55,9 @@ impl Runtime {
             let meter = meter.unwrap_or(Meter { session: session.clone(), since, ..Meter::default() });
             self.run_of(id)?.counting = Counting { transcript: None, meter };
         }
-        let counting = &mut self.run_of(id)?.counting;
-        counting.transcript = payload.transcript_path.clone().or(counting.transcript.take());
+        let Run { counting, cli, env, .. } = self.run_of(id)?;
+        let named = payload.transcript_path.clone().filter(|it| it.is_absolute());
+        counting.transcript = named.or(counting.transcript.take()).or_else(|| cli.transcript(session, env));
         if let Some(total) = payload.cost["total_cost_usd"]
             .as_f64()
             .filter(|total| (0.0..1e9).contains(total) && Some(*total) != counting.meter.last_total)
@@ -86,12 +87,13 @@ impl Runtime {
     }
 
     pub(super) fn read_usage(&mut self, id: &AgentId) -> Option<()> {
+        let cli = self.run_of(id)?.cli.clone();
         for path in usage::files(self.run_of(id)?.counting.transcript.as_ref()?) {
             let (file, counting) = (path.file_name()?.to_string_lossy().into_owned(), &self.run_of(id)?.counting);
             let (start, since) = (counting.meter.offsets.get(&file).copied().unwrap_or(0), counting.meter.since);
             let mut offset = start;
             // A transcript does not exist before the session's first prompt.
-            for response in usage::read(&path, &mut offset, STEP_BYTES).unwrap_or_default() {
+            for response in usage::read(cli.usage.as_ref()?, &path, &mut offset, STEP_BYTES).unwrap_or_default() {
                 let time = response.time.unwrap_or_else(now);
                 let earlier = self
                     .run_of(id)?
@@ -106,7 +108,7 @@ impl Runtime {
                 if so_far != earlier && since.is_none_or(|since| time >= since) {
                     let [before, after] = [earlier, so_far]
                         .map(|tokens| self.prices.value().cost(&response.model, tokens, response.is_fast));
-                    let listed = after.zip(before).map(|(after, before)| after - before);
+                    let listed = response.usd.or(after.zip(before).map(|(after, before)| after - before));
                     let source = Source::Transcript {
                         file: file.clone(),
                         offset: response.offset,

@@ -6,10 +6,11 @@ use super::{
     Runtime, Signal,
     processes::{Desk, HOOKS_DUE, Run},
     timers::Timer,
+    unhooked::Typing,
 };
 use crate::{
-    agents::{claude, courier::Plan, dialog, hook::HookEvent, typing::DraftGuard},
-    model::{AgentId, Change, Envelope, Party, Provider, Status, Urgency, text},
+    agents::{courier::Plan, dialog, doorbell, hook::HookEvent, typing::DraftGuard},
+    model::{Activity, AgentId, Change, Envelope, Party, Status, Urgency, text},
 };
 
 const QUIET_TURN: Duration = Duration::from_secs(3);
@@ -44,6 +45,9 @@ impl Runtime {
                 ((Status::Idle | Status::Waiting, _), _) if let Some(reason) = self.halt(id) => {
                     (Status::Paused, reason.to_owned())
                 }
+                ((Status::Idle, _), _) if run.courier.is_unheard() && run.session.must_report() => {
+                    (Status::Fault, "its hooks do not answer, so it may have no gate; restart it".to_owned())
+                }
                 (own, _) => own,
             };
             let mid_turn = run.session.has_work_in_hand();
@@ -77,7 +81,7 @@ impl Runtime {
     /// Rings if it may. Otherwise returns the reason for the human, if there is one.
     fn wake(&mut self, id: &AgentId) -> Option<&'static str> {
         let is_due = |run: &mut Run| {
-            run.session.is_hooked() && matches!(run.courier.plan(&run.session, Instant::now()), Plan::Ring)
+            run.session.can_be_rung() && matches!(run.courier.plan(&run.session, Instant::now()), Plan::Ring)
         };
         if self.run_of(id).is_some_and(is_due) && self.is_tree_busy(id) {
             return Some("the office is at work in its worktree");
@@ -85,10 +89,8 @@ impl Runtime {
         let desk = self.desks.get_mut(id)?;
         let Some(run) = &mut desk.run else { return Some("it is not running") };
         let now = Instant::now();
-        if !run.session.is_hooked() && !run.session.is_asking() {
-            // Without events there is no telling a prompt from a shell, and no receipt.
-            return (run.provider == Provider::Custom)
-                .then_some("it reports no events, so it must read its inbox itself");
+        if !run.session.can_be_rung() && !run.session.is_asking() {
+            return if run.session.must_report() { None } else { self.ring_unhooked(id) };
         }
         let (reason, until) = match (run.courier.plan(&run.session, now), run.doorbell.clone()) {
             (Plan::Wait { until }, _) => (None, until),
@@ -96,7 +98,7 @@ impl Runtime {
             (Plan::Ring, Some(socket)) => {
                 let (text, signals, agent) = (run.courier.ring(now), self.signals.clone(), id.clone());
                 tokio::spawn(async move {
-                    if claude::ring(&socket, &text).await.is_err() {
+                    if doorbell::ring(&socket, &text).await.is_err() {
                         drop(signals.send(Signal::RingFailed(agent)));
                     }
                 });
@@ -110,7 +112,7 @@ impl Runtime {
             }
             (Plan::Ring, None) => {
                 // If the program does not take it, the ring is itself a draft that the next must not be added to.
-                run.draft.typed(b"\r", now, || desk.screen.cursor_line());
+                run.draft.rang(now, desk.screen.cursor_line());
                 run.pty.submit(desk.screen.modes().paste(&run.courier.ring(now)));
                 return self.wake(id);
             }
@@ -130,6 +132,10 @@ impl Runtime {
             }
             run.session.end_turn();
             run.courier.withdraw();
+        }
+        if !run.session.is_hooked() && !matches!(run.typing, Typing::Never) {
+            run.courier.withdraw();
+            run.typing = Typing::Free;
         }
         run.courier.release();
         run.draft = DraftGuard::default();
@@ -181,9 +187,11 @@ impl Runtime {
     /// Each sign of life sets this timer again.
     pub(super) fn on_silence(&mut self, id: &AgentId) {
         let Some(run) = self.run_of(id).filter(|run| run.session.longest_silence().is_some()) else { return };
+        if run.session.status().0 != Status::Working(Activity::Compacting) {
+            // Whatever ended that turn may end the next, so the mail is offered again with backoff.
+            run.courier.failed(Instant::now());
+        }
         run.session.end_turn();
-        // Whatever ended that turn may end the next, so the mail is offered again with backoff.
-        run.courier.failed(Instant::now());
         self.review(id);
     }
 

@@ -46,6 +46,7 @@ pub struct Avatar {
     pub is_in_meeting: bool,
     /// What waits for its turn to end.
     pub pending: Option<Pending>,
+    pub blind_spot: Option<&'static str>,
     pub has_left: bool,
     /// On the simulation's clock, as is `enters_at`.
     pub(super) status_since: f32,
@@ -99,6 +100,7 @@ fn admit(
             awaits_review: false,
             is_in_meeting: false,
             pending: None,
+            blind_spot: None,
             has_left: false,
             status_since: if walks_in { now } else { f32::MIN },
             enters_at,
@@ -148,6 +150,7 @@ fn follow_fold(
             member.agent.seat.as_ref().and_then(|seat| seats.get(seat).copied()).unwrap_or_else(|| fold.plan.door());
         (avatar.look, avatar.since, avatar.subagents) = (member.agent.look, member.since, member.subagents);
         (avatar.breaker, avatar.is_paused, avatar.has_left) = (member.breaker, member.paused, false);
+        avatar.blind_spot = fold.blind_spot(&member.agent);
         avatar.awaits_review = authors.contains(&avatar.id);
         avatar.is_in_meeting = fold.meeting.as_ref().is_some_and(|meeting| meeting.agents.contains(&avatar.id));
         avatar.pending = member.pending.last().copied().filter(|what| member.mid_turn || *what != Pending::Role);

@@ -47,8 +47,9 @@ impl Player {
         self.events.clear();
     }
 
-    pub fn is_seeking(&self) -> bool {
-        self.bookmark.is_none()
+    /// The log has grown.
+    pub fn expect_more(&mut self) {
+        self.bookmark.iter_mut().for_each(|it| it.is_end = false);
     }
 
     pub fn has_ended(&self) -> bool {

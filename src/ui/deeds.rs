@@ -3,8 +3,8 @@
 
 use crate::{
     model::{
-        Agent, Alteration, Command, Environment, Hire, Member, Office, Placement, Provider, Recruit, Role, SeatId,
-        TaskChange, TaskId, TaskUpdate, text,
+        Agent, Alteration, Command, Environment, Hire, Member, Office, Placement, Recruit, Role, SeatId, TaskChange,
+        TaskId, TaskUpdate, text,
     },
     sim::extras::Candidate,
 };
@@ -80,10 +80,8 @@ pub fn pause(members: &[&Member], paused: bool) -> Meaning {
     })
 }
 
-pub fn compact(members: &[&Member]) -> Meaning {
-    if let Some(custom) = members.iter().find(|it| it.agent.provider == Provider::Custom) {
-        return Err(format!("{} is a custom agent, which the office cannot compact", custom.agent.name));
-    }
+pub fn compact(office: &Office, members: &[&Member]) -> Meaning {
+    members.iter().try_for_each(|member| office.check_compaction(&member.agent))?;
     let when = if members.iter().any(|it| it.mid_turn) { ", when the turn ends" } else { "" };
     let commands = each(members, |agent| Command::Compact { agent: agent.id.clone() });
     Ok(Deed { caption: format!("Compact the context of {}{when}", names(members)), commands, undo: Vec::new() })

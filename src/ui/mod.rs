@@ -82,8 +82,6 @@ pub struct Host {
     pub has_ffmpeg: bool,
     pub start_demo: Box<dyn Fn() -> Result<(), String> + Send + Sync>,
     pub environment: Environment,
-    /// Claude Code is installed.
-    pub has_cli: bool,
     pub prefs_file: PathBuf,
     /// When the window closes by itself.
     pub until: Option<Instant>,

@@ -125,7 +125,7 @@ impl Session {
                 return Some(event);
             }
             Ok(Next::Reached) if past.motion == Transport::Playing && !past.player.has_ended() => {}
-            Ok(Next::Reached) if past.motion == Transport::Playing && !is_recording => past.motion = Transport::Leaving,
+            // Not back to live, which would put other buttons under the pointer.
             Ok(Next::Reached) => past.motion = Transport::Paused,
             Ok(Next::Waiting) => {}
             Err(problem) => {

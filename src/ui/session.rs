@@ -250,7 +250,10 @@ impl Session {
                     self.timeline.note(&event);
                     self.shift.note(&event.change, self.past.as_ref().map_or(office, |past| &past.live));
                     match &mut self.past {
-                        Some(past) => past.live.apply(&event),
+                        Some(past) => {
+                            past.live.apply(&event);
+                            past.player.expect_more();
+                        }
                         None => show(self, office, event),
                     }
                 }

@@ -75,7 +75,6 @@ impl Window {
             has_ffmpeg: false,
             start_demo: Box::new(|| Ok(())),
             environment: Default::default(),
-            has_cli,
             prefs_file: Default::default(),
             until: None,
             stats: false,
@@ -85,8 +84,10 @@ impl Window {
         let parts = Parts { shell, office, session, focus, prefs, view, art, has_fonts: false };
         let ui = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(draw, parts);
         let mut window = Self { ui, requests, updates, archive };
+        let mut clis = crate::agents::provider::Clis::load("/none".as_ref(), "claude").cards(None);
+        clis[0].is_installed = has_cli;
         let roles = ["builder", "manager", "reviewer"].map(|role| role.parse().unwrap()).into();
-        let office = Office { phase: crate::model::Phase::Open { pid: 1 }, roles, limits, ..Office::default() };
+        let office = Office { phase: crate::model::Phase::Open { pid: 1 }, roles, limits, clis, ..Office::default() };
         window.happen(Change::Snapshot { office: Box::new(office) });
         window
     }

@@ -30,11 +30,13 @@ pub struct Timeline {
     is_stale: bool,
     /// Where the record button was pressed.
     pub recording: Option<Timestamp>,
+    /// Where a drag with Shift began.
+    picking: Option<Timestamp>,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { span: SPANS[2], survey: None, pending: None, is_stale: true, recording: None }
+        Self { span: SPANS[2], survey: None, pending: None, is_stale: true, recording: None, picking: None }
     }
 }
 
@@ -141,7 +143,7 @@ fn track(ui: &mut Ui, shared: &mut Shared) {
     }
     let (origin, picks) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
     let pointer = response.interact_pointer_pos().or(response.hover_pos());
-    let picked = origin.zip(pointer).filter(|_| picks && response.dragged()).map(|(one, other)| (one.x, other.x));
+    let picked = session.timeline.picking.zip(pointer).map(|(since, pointer)| (place(since), pointer.x));
     if let Some((one, other)) = picked.or(session.timeline.recording.map(|since| (place(since), head))) {
         painter.rect_filled(
             Rect::from_x_y_ranges(one.min(other)..=one.max(other), rect.y_range()),
@@ -170,11 +172,14 @@ fn track(ui: &mut Ui, shared: &mut Shared) {
         FontId::proportional(12.0),
         theme::TEXT,
     );
-    if let Some((start, _)) = picked.filter(|_| response.drag_started()) {
-        shared.session.timeline.recording = Some(time_at(start));
-    } else if let Some(since) = shared.session.timeline.recording.take_if(|_| picks && response.drag_stopped()) {
+    if let Some(start) = origin.filter(|_| picks && response.drag_started()) {
+        shared.session.timeline.picking = Some(time_at(start.x));
+    } else if let Some(since) = shared.session.timeline.picking.take_if(|_| !response.dragged()) {
         shared.focus.dialog = Some(Dialog::timelapse(shared, since.min(time), since.max(time)));
-    } else if !picks && (response.clicked() || response.drag_started() || response.drag_delta() != vec2(0.0, 0.0)) {
+    } else if !picks
+        && picked.is_none()
+        && (response.clicked() || response.drag_started() || response.drag_delta() != vec2(0.0, 0.0))
+    {
         shared.session.rewind(shared.office, Cue::At(time));
     }
 }

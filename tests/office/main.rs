@@ -16,6 +16,9 @@ mod launching;
 mod mail;
 mod memory;
 mod moves;
+mod providers;
+#[cfg(feature = "gui")]
+mod remote;
 #[cfg(feature = "gui")]
 mod screenshot;
 mod seating;

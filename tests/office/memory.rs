@@ -71,6 +71,12 @@ fn every_source_is_found_as_it_changes_with_the_office_running_or_stopped() {
         fs::write(&index, damage(&fs::read(&index).unwrap())).unwrap();
         check();
     }
+    assert_has(
+        first(&office, &format!("{} postgres", (0..99).map(|n| format!("w{n}x ")).collect::<String>())),
+        "Postgres",
+    );
+    fs::remove_dir_all(office.dir("ada").join("inbox/.done")).unwrap();
+    assert_eq!(first(&office, "zeppelin"), "");
     fs::remove_file(guide).unwrap();
     assert_eq!((first(&office, "deploiement"), first(&office, "?!")), (String::new(), String::new()));
     let output = office.command(&["recall", "scan"]).output().unwrap();
@@ -120,7 +126,10 @@ fn a_summary_is_asked_for_once_in_a_turn_that_is_under_way_and_a_start_gets_what
     let office = Office::started();
     let ada = office.hire_puppet("Ada", "builder");
     let memory = office.dir("ada").join("memory.md");
-    Tools::of(&ada).call("remember", json!({"note": "Tabs.", "pin": true})).unwrap();
+    append(&memory, "## Pinned");
+    for (note, pin) in [("Tabs.", true), ("This one is not pinned, and nor is what follows.", false)] {
+        Tools::of(&ada).call("remember", json!({"note": note, "pin": pin})).unwrap();
+    }
     append(&memory, &(0..400).map(|n| format!("Plain line {n}, with no bullet\n")).collect::<String>());
     until("it is archived", || office.dir("ada").join("archive").exists());
     assert_eq!(office.agent("ada")["unread"], 0);
@@ -156,6 +165,10 @@ fn meaning_finds_other_words_and_a_bad_model_leaves_keywords_working() {
     office.script("curl", &format!(r#"for url; do :; done; cat "{}/${{url##*/main/}}""#, notes::model()));
     let said = office.ok(&["semantic", "on"]);
     assert_has(first(&office, "where does our pet nap?"), "The cat sleeps");
+
+    for word in ["kubectl", "データベース", "a zxqjvkwpzxqjvkwp", "İ\u{301}", "😀"] {
+        assert_eq!(recall::search(&Layout::new(&office.hive).unwrap(), word, 1).unwrap().faults, [""; 0], "{word}");
+    }
 
     let network = Path::new(said.trim().split_once("the model in ").unwrap().1).join("onnx/model.onnx");
     let mut weights = fs::read(&network).unwrap();

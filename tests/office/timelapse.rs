@@ -29,6 +29,21 @@ fn film(office: &Office, name: &str, more: &[&str]) -> Vec<u8> {
     fs::read(office.project.join(name)).unwrap()
 }
 
+/// Each frame as it is seen, and the length in hundredths of a second.
+fn decode(gif: &[u8]) -> (Vec<Vec<u8>>, u16) {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let (mut decoder, mut frames, mut hundredths) = (options.read_info(gif).unwrap(), Vec::new(), 0);
+    let mut screen = vec![[0; 3]; usize::from(decoder.width()) * usize::from(decoder.height())];
+    while let Some(frame) = decoder.read_next_frame().unwrap() {
+        let drawn = screen.iter_mut().zip(frame.buffer.chunks(4)).filter(|(_, new)| new[3] > 0);
+        drawn.for_each(|(old, new)| old.copy_from_slice(&new[..3]));
+        frames.push(screen.concat());
+        hundredths += frame.delay;
+    }
+    (frames, hundredths)
+}
+
 /// In red, green and blue.
 fn check_frames(frames: &[&[u8]]) {
     assert_eq!((frames.len(), frames[0].len()), (30, 640 * 360 * 3));
@@ -44,16 +59,7 @@ fn check_frames(frames: &[&[u8]]) {
 fn a_gif_has_its_size_length_and_motion_and_needs_no_other_program() {
     let mut office = recorded("secret");
     office.env.push(("PATH", "/none".into()));
-    let (gif, mut options) = (film(&office, "day.GIF", &[]), gif::DecodeOptions::new());
-    options.set_color_output(gif::ColorOutput::RGBA);
-    let (mut decoder, mut frames, mut hundredths) = (options.read_info(&gif[..]).unwrap(), Vec::new(), 0);
-    let mut screen = vec![[0; 3]; usize::from(decoder.width()) * usize::from(decoder.height())];
-    while let Some(frame) = decoder.read_next_frame().unwrap() {
-        let drawn = screen.iter_mut().zip(frame.buffer.chunks(4)).filter(|(_, new)| new[3] > 0);
-        drawn.for_each(|(old, new)| old.copy_from_slice(&new[..3]));
-        frames.push(screen.concat());
-        hundredths += frame.delay;
-    }
+    let (frames, hundredths) = decode(&film(&office, "day.GIF", &[]));
     assert_eq!(hundredths, 600);
     check_frames(&frames.iter().map(Vec::as_slice).collect::<Vec<_>>());
     assert_has(office.fails(&["timelapse", "day.mp4"]), "needs ffmpeg, which is not installed");
@@ -130,16 +136,19 @@ fn a_replay_looks_as_a_timelapse_does_and_scrubs_into_the_night_and_exports() {
     desktop.click((20, 706));
     until("it is day again", || desktop.look().find(&sign).is_some());
 
-    office.ok(&["timelapse", "day.mp4", "--to", "14:01", "--length", "2", "--fps", "2"]);
-    let raw = office
-        .program("ffmpeg")
-        .args(["-i", "day.mp4", "-frames:v", "1", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"])
-        .output();
+    office.ok(&["timelapse", "day.gif", "--to", "14:01", "--length", "1", "--fps", "1"]);
     // The side panel moves the window's floor to the left.
-    let (frame, floor) = (Picture(raw.unwrap().stdout), || (100..680).flat_map(|y| (0..940).map(move |x| (x, y))));
-    let is_like =
-        |&(x, y): &_| day.at(x, y).into_iter().zip(frame.at(x + 168, y)).all(|(one, other)| one.abs_diff(other) < 24);
-    assert!(floor().filter(is_like).count() > floor().count() * 9 / 10);
+    let (frame, floor) = (Picture(decode(&fs::read(office.project.join("day.gif")).unwrap()).0.remove(0)), || {
+        (100..680).flat_map(|y| (0..940).map(move |x| (x, y)))
+    });
+    let percent = |(right, down): (usize, usize)| {
+        let is_like = |&(x, y): &_| {
+            day.at(x, y).into_iter().zip(frame.at(x + right, y + down - 2)).all(|(one, other)| one.abs_diff(other) < 16)
+        };
+        floor().step_by(7).filter(is_like).count() * 700 / floor().count()
+    };
+    let percent = (166..171).flat_map(|right| (0..5).map(move |down| (right, down))).map(percent).max().unwrap();
+    assert!(percent >= 92, "{percent}% of the floor is alike");
 
     desktop.xdotool(&["key", "t", "sleep", "1", "key", "Return"]);
     let drafts = || {

@@ -82,7 +82,7 @@ fn agents_outlive_the_window_and_its_terminals_come_back() {
 }
 
 /// Whoever sits on the tile, in a small office beside the narrow panel.
-fn chair(column: usize, row: usize) -> Point {
+pub fn chair(column: usize, row: usize) -> Point {
     (32 * column - 8, 32 * row + 56)
 }
 

@@ -78,7 +78,11 @@ pub fn run(hive: Option<&Path>, args: &Demo, stats: bool) -> Result<()> {
             director.direct()
         } else {
             thread::spawn(|| director.direct());
-            window::show(&place, window::Subject::Office { until }, stats)
+            window::show(
+                super::site::Site::Here(place.clone()),
+                window::Subject::Office { until, starts: false },
+                stats,
+            )
         };
         Connection::to_running(&place.layout)?
             .map(|connection| lifecycle::stop_through(connection, true))

@@ -24,6 +24,7 @@ pub fn is_versioned(path: &Path) -> bool {
         ] => true,
         ["agents", _, "identity.md" | "memory.md"] => true,
         ["agents", _, "archive", name] => name.ends_with(".md"),
+        ["providers", name] => name.ends_with(".toml") && !name.starts_with('.'),
         ["roles", name] => name.ends_with(".md") && !name.starts_with('.'),
         ["knowledge", rest @ ..] => {
             !rest.is_empty() && rest.iter().all(|it| !it.starts_with('.') && !it.ends_with('~'))
@@ -46,7 +47,9 @@ fn is_written_once(path: &Path) -> bool {
 fn may_hold_versioned(dir: &Path) -> bool {
     match parts(dir).as_slice() {
         [] | ["agents"] | ["agents", _] | ["agents", _, "inbox", ..] | ["human"] | ["human", "inbox", ..] => true,
-        ["agents", _, "archive"] | ["roles" | "log" | "floor"] | ["floor", "maps"] | ["tasks", ..] => true,
+        ["agents", _, "archive"] | ["roles" | "providers" | "log" | "floor"] | ["floor", "maps"] | ["tasks", ..] => {
+            true
+        }
         ["knowledge", rest @ ..] => rest.iter().all(|part| !part.starts_with('.')),
         _ => false,
     }

@@ -65,7 +65,7 @@ impl Import {
         // Flags are never carried over: that app starts its agents with their permission checks off.
         let typed = shlex::split(&text_of(&roster["command"])).unwrap_or_default();
         let (provider, command) = match entry["provider"].as_str().unwrap_or("claude") {
-            "claude" => (Provider::Claude, Vec::new()),
+            "claude" => (Provider::default(), Vec::new()),
             other => {
                 let program = typed.first().map_or(other, String::as_str);
                 self.note(format!(
@@ -107,7 +107,7 @@ impl Import {
 
     fn belongings(&mut self, old: &str, entry: &Value, roster: &Value, agent: &Agent) -> Result<()> {
         if let Some(session) =
-            entry["sessionId"].as_str().filter(|it| agent.provider == Provider::Claude && !it.starts_with("proxy-"))
+            entry["sessionId"].as_str().filter(|it| agent.provider == Provider::default() && !it.starts_with("proxy-"))
         {
             self.sessions.push((agent.id.clone(), session.to_owned()));
         }

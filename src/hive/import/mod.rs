@@ -87,7 +87,7 @@ pub fn run(source: &Path, layout: &Layout, project: &Path) -> Result<Report> {
     files::move_to(import.target.root(), layout.root())?;
 
     for (agent, session) in &import.sessions {
-        files::replace(&layout.session(agent), session.as_bytes())?;
+        files::replace(&layout.session(agent, &Default::default()), session.as_bytes())?;
     }
     let mut hive = Hive::open(layout.clone(), project, false)?;
     questions.into_iter().for_each(|(subject, body)| hive.tell(&crate::model::Party::Human, subject, body));

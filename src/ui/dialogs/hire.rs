@@ -1,10 +1,10 @@
 //! The hire form.
 
-use bevy_egui::egui::{ComboBox, Grid, Key, Ui};
+use bevy_egui::egui::{ComboBox, Grid, Key, Label, Ui};
 
 use super::{Submit, field};
 use crate::{
-    model::{Answer, Command, Hire, Recruit, Role},
+    model::{Answer, Command, Hire, Provider, Recruit, Role},
     sim::extras::Candidate,
     ui::{shell::Shared, widgets::faint},
 };
@@ -14,7 +14,8 @@ pub struct Form {
     name: String,
     role: Option<Role>,
     capabilities: String,
-    is_custom: bool,
+    /// Nothing leaves it to the role.
+    provider: Option<Provider>,
     model: String,
     command: String,
     cwd: String,
@@ -66,19 +67,40 @@ impl Form {
         ui.end_row();
         field(ui, "Good at", &mut self.capabilities, "optional: rust, sql");
         ui.label(faint("Runs"));
-        ui.horizontal(|ui| {
-            ui.selectable_value(
-                &mut self.is_custom,
-                false,
-                if shared.office.demo { "The demo's script" } else { "Claude Code" },
-            );
-            ui.selectable_value(&mut self.is_custom, true, "Another command");
+        let clis = shared.office.clis.iter().filter(|_| !shared.office.demo);
+        let usual = if shared.office.demo { "The demo's script" } else { "The role's usual CLI" };
+        let others = clis.clone().map(|it| {
+            (
+                Some(Provider::Cli(it.id.clone())),
+                format!("{}{}", it.name, if it.is_installed { "" } else { " (not installed)" }),
+            )
+        });
+        let choices: Vec<_> = [(None, usual.to_owned())]
+            .into_iter()
+            .chain(others)
+            .chain([(Some(Provider::Custom), "Another command".to_owned())])
+            .collect();
+        let chosen = choices.iter().find(|it| it.0 == self.provider).map_or("", |it| &it.1);
+        ComboBox::from_id_salt("provider").selected_text(chosen).height(400.0).show_ui(ui, |ui| {
+            choices
+                .iter()
+                .for_each(|(choice, label)| drop(ui.selectable_value(&mut self.provider, choice.clone(), label)));
         });
         ui.end_row();
-        if self.is_custom {
+        if let Some(card) = clis.into_iter().find(|it| self.provider == Some(Provider::Cli(it.id.clone()))) {
+            let facts = card
+                .tested
+                .iter()
+                .map(|it| format!("Tested with {it}."))
+                .chain((!card.is_installed).then(|| format!("Install it: {}.", card.install)));
+            ui.label("");
+            ui.add(Label::new(faint(facts.chain(card.shortfalls()).collect::<Vec<_>>().join(" ")).small()).wrap());
+            ui.end_row();
+        }
+        if self.is_custom() {
             field(ui, "Command", &mut self.command, "program and arguments");
         } else if !shared.office.demo {
-            field(ui, "Model", &mut self.model, "optional: Claude Code's default");
+            field(ui, "Model", &mut self.model, "optional: the CLI's default");
         }
         field(ui, "Folder", &mut self.cwd, "optional: the project");
         ui.label("");
@@ -86,20 +108,24 @@ impl Form {
         ui.end_row();
     }
 
+    fn is_custom(&self) -> bool {
+        self.provider == Some(Provider::Custom)
+    }
+
     fn hire(&self) -> Result<Hire, &'static str> {
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         let command = match shlex::split(&self.command) {
-            _ if !self.is_custom => Vec::new(),
+            _ if !self.is_custom() => Vec::new(),
             None => return Err("The command has a quote that is not closed."),
             Some(words) if words.is_empty() => return Err("Give the command to run."),
             Some(words) => words,
         };
         let (name, capabilities) =
             (given(&self.name).ok_or("Give it a name.")?, self.capabilities.split(',').filter_map(given).collect());
-        let model = given(&self.model).filter(|_| !self.is_custom);
+        let model = given(&self.model).filter(|_| !self.is_custom());
         Ok(Hire {
             recruit: Recruit { name, role: self.role.clone(), capabilities },
-            provider: None,
+            provider: self.provider.clone(),
             model,
             cwd: given(&self.cwd).map(Into::into),
             command,

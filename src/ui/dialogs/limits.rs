@@ -40,7 +40,7 @@ impl Form {
         ui.label(faint("On a subscription the dollars are notional: what the work would cost by the token."));
         ui.checkbox(&mut self.unattended, "Run unattended");
         ui.label(faint(
-            "Agents then run whatever the office's gate passes, with no Claude Code prompts. Deleting sources, \
+            "Agents then run whatever the office's gate passes, with no prompts from their CLIs. Deleting sources, \
              publishing, paid resources and credentials still wait for you. The gate is no sandbox.",
         ));
         if !office.standing.is_empty() {

@@ -78,10 +78,10 @@ impl Greeter {
             return;
         }
         let is_new =
-            office.members.iter().all(|it| it.agent.role.is_manager() && it.agent.provider == Provider::Claude);
+            office.members.iter().all(|it| it.agent.role.is_manager() && it.agent.provider == Provider::default());
         if !std::mem::replace(&mut self.has_greeted, true) {
             shared.focus.dialog = match () {
-                () if is_new && !shared.session.host.has_cli => Some(Dialog::NoCli),
+                () if is_new && !office.clis.iter().any(|it| it.is_installed) => Some(Dialog::NoCli),
                 () => (!office.limits.confirmed)
                     .then(|| Dialog::Limits(limits::Form::of(office, is_new.then(Default::default)))),
             };

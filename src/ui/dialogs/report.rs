@@ -27,7 +27,7 @@ impl Sheet {
         ui.heading("The day's report");
         ui.label(faint(format!("Since {}", zone.to_datetime(self.since).strftime("%A %H:%M"))));
         if let Some(Answer::Report(report)) =
-            self.report.get(ui, shared.session, (), Command::Report { since: self.since })
+            self.report.get(ui, shared.session, (), Command::Report { since: self.since, until: shared.session.now() })
         {
             ui.label(strong(report.summary()));
             report

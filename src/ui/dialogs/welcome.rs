@@ -55,7 +55,7 @@ impl Team {
 /// Tells whether it is finished with.
 pub fn no_cli(ui: &mut Ui, shared: &mut Shared) -> bool {
     ui.heading("No coding agent is installed");
-    ui.label("Hivefloor runs Claude Code. Install it, run claude once to log in, and start hivefloor again:");
+    ui.label("Hivefloor runs Claude Code, and others that `hivefloor providers` lists. Install it, run claude once to log in, and start hivefloor again:");
     widgets::card(ui, crate::ui::theme::WELL, |ui| widgets::prose(ui, "npm install -g @anthropic-ai/claude-code"));
     ui.label(faint("Meanwhile, the demo is a five-minute shift with a scripted team: no account, no cost."));
     let (plays, stays) =

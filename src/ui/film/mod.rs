@@ -13,7 +13,7 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateSt
 use self::{direction::Direction, overlay::Overlay};
 use super::outfile::Outfile;
 use crate::{
-    model::{AgentId, Answer, Command, Cue, Link, Skipped, Timestamp, Update as Incoming, word_enum},
+    model::{AgentId, Answer, Command, Cue, Link, Skipped, Timestamp, word_enum},
     sim::{
         self, Fold, Happened, Pace, Selection,
         camera::{Framing, View, Zoom},
@@ -80,7 +80,7 @@ pub fn timelapse(
     mut progress: impl FnMut() -> ControlFlow<()>,
 ) -> Result<Skipped, String> {
     let (format, out) = (order.format()?, Outfile::create(&order.out, order.replaces)?);
-    let Answer::Survey(Some(survey)) = ask(&mut log, Command::Survey { from: order.from, to: order.to })? else {
+    let Answer::Survey(Some(survey)) = log.ask(Command::Survey { from: order.from, to: order.to })? else {
         return Err("nothing happened in that range".to_owned());
     };
     let followed = order.follow.as_ref().map(|name| find(&mut log, name, [survey.to, survey.from])).transpose()?;
@@ -98,7 +98,9 @@ pub fn timelapse(
         let (second, world) = (f64::from(frame) / f64::from(order.fps), app.world_mut());
         let now = if frame + 1 == order.frames() { survey.to } else { direction.time_at(second) };
         loop {
-            let event = match player.next(now, PATIENCE)? {
+            // The first events of a log come before its floor, and the first frame is the preview.
+            let due = if world.resource::<Fold>().plan.columns.is_empty() { survey.to } else { now };
+            let event = match player.next(due, PATIENCE)? {
                 Next::Event(event) => event,
                 Next::Reached => break,
                 Next::Waiting => return Err("the log could not be read".to_owned()),
@@ -124,19 +126,11 @@ pub fn timelapse(
     out.keep().map(|()| player.skipped())
 }
 
-fn ask(log: &mut Link, query: Command) -> Result<Answer, String> {
-    log.send(query);
-    match log.updates.recv_timeout(PATIENCE) {
-        Ok(Incoming::Reply { result, .. }) => result,
-        _ => Err("the log could not be read".to_owned()),
-    }
-}
-
 /// Among those who are there, or have lately left, at either time.
 fn find(log: &mut Link, name: &str, times: [Timestamp; 2]) -> Result<AgentId, String> {
     let mut problem = None;
     for time in times {
-        let Answer::Moment(moment) = ask(log, Command::Rewind(Cue::At(time)))? else { continue };
+        let Answer::Moment(moment) = log.ask(Command::Rewind(Cue::At(time)))? else { continue };
         let former = moment.office.alumni.iter().rfind(|it| it.name.eq_ignore_ascii_case(name));
         match moment.office.find(name).map(|it| &it.agent).or_else(|problem| former.ok_or(problem)) {
             Ok(agent) => return Ok(agent.id.clone()),

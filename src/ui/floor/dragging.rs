@@ -157,7 +157,7 @@ fn meaning(
                 }
                 (Some(Target::Department(role)), _) => deeds::role(office, &members, role),
                 (Some(Target::Sofa), _) => deeds::pause(&members, true),
-                (Some(Target::Coffee), _) => deeds::compact(&members),
+                (Some(Target::Coffee), _) => deeds::compact(office, &members),
                 (Some(Target::Door), _) => deeds::dismiss(&members, env),
                 (Some(Target::Meeting), [_]) => Err("A meeting needs several: Shift+click them first".to_owned()),
                 (Some(Target::Meeting), _) => {

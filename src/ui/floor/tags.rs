@@ -200,7 +200,13 @@ fn doing(avatar: &Avatar) -> (String, Color32) {
         (Status::Idle, _) if avatar.awaits_review => ("to review", theme::HONEY),
         (status, _) => (status.label(), theme::of_status(status)),
     };
-    (word.to_owned(), colour)
+    (
+        avatar
+            .blind_spot
+            .filter(|_| avatar.status != Status::NeedsYou)
+            .map_or(word.to_owned(), |lack| format!("{word}\n⚠ {lack}")),
+        colour,
+    )
 }
 
 /// The nearest place to the wanted one that is free.

@@ -95,6 +95,10 @@ impl Tabs {
                 self.new_role.clear();
             }
         });
+        if let Some(card) = office.cli_of(&member.agent) {
+            let tested = card.tested.as_ref().map(|it| format!(", tested with {it}")).unwrap_or_default();
+            ui.label(faint(format!("It runs {}{tested}. {}", card.name, card.shortfalls().join(" "))).small());
+        }
         self.role_text.get(ui, shared.session, role.clone(), Command::Document(Document::Role(role.clone())));
         let Some(Answer::Text(stored)) = self.role_text.last() else { return };
         if self.role_draft.0 != self.role_text.answers() {

@@ -27,15 +27,17 @@ pub struct Kanban {
 impl Kanban {
     pub fn show(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let office = shared.office;
-        widgets::ends(
-            ui,
-            |ui| one_line(ui, faint("Drag a card onto an agent to assign it.")),
-            |ui| {
-                if ui.button("+ Task").clicked() {
-                    shared.focus.dialog = Some(Dialog::Task(Box::default()));
-                }
-            },
-        );
+        if !shared.session.is_past() {
+            widgets::ends(
+                ui,
+                |ui| one_line(ui, faint("Drag a card onto an agent to assign it.")),
+                |ui| {
+                    if ui.button("+ Task").clicked() {
+                        shared.focus.dialog = Some(Dialog::Task(Box::default()));
+                    }
+                },
+            );
+        }
         let open = self.open.and_then(|id| office.task(id));
         if let Some(card) = open {
             widgets::foot(ui, "task", |ui| widgets::card(ui, theme::WELL, |ui| self.details(ui, shared, card)));
@@ -69,7 +71,8 @@ impl Kanban {
                             if response.clicked() {
                                 self.open = Some(card.id).filter(|id| self.open != Some(*id));
                             }
-                            response.context_menu(|ui| assignees(ui, shared, card));
+                            (!shared.session.is_past())
+                                .then(|| response.context_menu(|ui| assignees(ui, shared, card)));
                         }
                     },
                 );
@@ -88,10 +91,13 @@ impl Kanban {
         if let Some(Answer::Review(review)) =
             self.details.get(ui, shared.session, card.clone(), Command::Review { task: card.id })
         {
-            let words = [Some(&review.task.description), review.task.result.as_ref()]
-                .into_iter()
-                .flatten()
-                .filter(|_| review.task.id == card.id);
+            let words = [
+                Some(&review.task.description),
+                review.task.result.as_ref().filter(|_| !shared.session.is_past() || !card.status.is_with_assignee()),
+            ]
+            .into_iter()
+            .flatten()
+            .filter(|_| review.task.id == card.id);
             let words =
                 words.map(|it| it.trim().chars().take(4000).collect::<String>()).collect::<Vec<_>>().join("\n\n");
             ScrollArea::vertical()

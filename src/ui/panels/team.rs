@@ -3,7 +3,7 @@
 use bevy_egui::egui::{RichText, Ui};
 
 use crate::{
-    model::{Breaker, Member, Provider, text},
+    model::{Breaker, Member, text},
     ui::{
         actions::{self, Menu},
         shell::Shared,
@@ -44,11 +44,8 @@ pub fn summary(ui: &mut Ui, shared: &Shared, member @ Member { agent, status, ..
     ui.horizontal(|ui| {
         ui.add(shared.pictures.portrait(agent));
         ui.vertical(|ui| {
-            let kind = match (&agent.model, agent.provider) {
-                (Some(model), _) => text::line(model, 24),
-                (None, Provider::Claude) => "Claude Code".to_owned(),
-                (None, other) => other.to_string(),
-            };
+            let cli = shared.office.cli_of(agent).map_or(agent.provider.to_string(), |it| it.name.clone());
+            let kind = agent.model.as_ref().map_or(cli, |model| text::line(model, 24));
             let name = |ui: &mut Ui| {
                 one_line(ui, strong(&agent.name));
                 one_line(ui, faint(format!("{} · {kind}", agent.role)).small());
@@ -59,6 +56,10 @@ pub fn summary(ui: &mut Ui, shared: &Shared, member @ Member { agent, status, ..
                     .spend
                     .get(&agent.id)
                     .inspect(|spend| drop(ui.label(faint(spend.lifetime.to_string()).small())));
+                shared
+                    .office
+                    .blind_spot(agent)
+                    .inspect(|it| drop(ui.label(RichText::new(*it).color(theme::BAD).small())));
                 if member.breaker != Breaker::Healthy {
                     ui.label(RichText::new(member.breaker.word()).color(theme::BAD).small())
                         .on_hover_text("The breaker's level");

@@ -52,7 +52,7 @@ impl Ask {
 }
 
 pub struct Api {
-    server: Arc<Server>,
+    pub(super) server: Arc<Server>,
     asks: Arc<Mutex<Vec<Ask>>>,
 }
 
@@ -122,6 +122,12 @@ impl Office {
 fn answer(mut request: tiny_http::Request, asks: &Mutex<Vec<Ask>>, model: &dyn Fn(&Ask) -> Say) -> std::io::Result<()> {
     let at = Instant::now();
     let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+    if let Some(dialect) = super::models::Dialect::of(request.url()) {
+        return dialect.answer(request, &body, |ask| {
+            asks.lock().unwrap().push(ask.clone());
+            model(ask)
+        });
+    }
     let Some(messages) =
         body["messages"].as_array().filter(|_| request.url().split('?').next() == Some("/v1/messages"))
     else {

@@ -1,10 +1,12 @@
 //! A scratch office with an empty environment and its own HOME. The benchmarks use it too.
 
 pub mod api;
+pub mod clis;
 #[cfg(feature = "gui")]
 pub mod day;
 #[cfg(feature = "gui")]
 pub mod desktop;
+mod models;
 pub mod notes;
 #[cfg(feature = "gui")]
 pub mod picture;

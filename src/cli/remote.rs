@@ -1,0 +1,69 @@
+//! `--host`: this side runs a subcommand there, and that side carries links.
+
+use std::{
+    io::{self, BufRead, IsTerminal, Write},
+    process::ExitCode,
+    thread,
+};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Place, site::Site};
+use crate::{
+    agents::launch::own_environment,
+    model::{Command, Request},
+    net::remote::{End, Remote, hello},
+};
+
+/// This process's own arguments, less `--host`.
+pub fn run(remote: &Remote) -> Result<ExitCode> {
+    let mut args = std::env::args_os()
+        .skip(1)
+        .map(|it| it.into_string())
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|it| anyhow!("{it:?} is not UTF-8"))?;
+    // The last, since one before it would be the text of some other flag.
+    let is_ours = |(index, arg): &(usize, &String)| {
+        arg.starts_with("--host=")
+            || (*arg == "--host" && args.get(index + 1).is_some_and(|it| it.trim().starts_with(&remote.host)))
+    };
+    let found = args
+        .iter()
+        .take_while(|it| *it != "--")
+        .enumerate()
+        .filter(is_ours)
+        .last()
+        .map(|(index, arg)| index..index + 1 + usize::from(arg == "--host"));
+    args.drain(found.unwrap_or_default());
+    let remote = Remote { hive: None, ..remote.clone() };
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let status = remote
+        .command(args.iter().map(String::as_str), has_terminal)
+        .map_err(anyhow::Error::msg)?
+        .status()
+        .context("ssh cannot be run")?;
+    remote
+        .explain(status.code())
+        .map_or(Ok(ExitCode::from(status.code().unwrap_or(1) as u8)), |problem| Err(anyhow!(problem)))
+}
+
+pub fn bridge(place: Place, end: End) -> Result<()> {
+    let site = Site::Here(place);
+    let link = if end == End::Archive { site.archive() } else { site.link(end == End::Start)? };
+    writeln!(io::stdout(), "{}", hello())?;
+    let updates = link.updates.clone();
+    thread::spawn(move || {
+        for mut request in
+            io::stdin().lock().lines().map_while(|line| serde_json::from_str::<Request>(&line.ok()?).ok())
+        {
+            // The variables of the machine with the window mean nothing here, and are never sent.
+            if let Command::Hire { env, .. } | Command::Rehire { env, .. } | Command::Restart { env, .. } =
+                &mut request.command
+            {
+                *env = own_environment();
+            }
+            link.pass_on(request);
+        }
+    });
+    updates.iter().try_for_each(|update| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&update)?)?))
+}
