@@ -36,6 +36,8 @@ impl Runtime {
         let (briefing, desk, now) = (self.briefing_file(&agent), self.desks.get_mut(id)?, Instant::now());
         let (run, screen, modes) = (desk.run.as_mut()?, desk.screen.text(), desk.screen.modes());
         let mut look_again = |at| self.timers.set_at(Timer::Ring(id.clone()), at);
+        // No hook says that a prompt was taken, so the human's Enter has to.
+        run.draft.submitted();
         match &run.typing {
             Typing::Never => return Some("it reports no events, so it must read its inbox itself"),
             _ if is_tree_busy => return Some("the office is at work in its worktree"),

@@ -114,7 +114,10 @@ fn what_is_wrong_is_reported_and_a_failure_leaves_and_replaces_nothing() {
     assert_eq!((files(), fs::read(office.project.join("mine.gif")).unwrap()), (1, b"mine".to_vec()));
 
     let mut log = File::options().append(true).open(office.hive.join("log.jsonl")).unwrap();
-    write!(log, "{}\n{}", r#"{"at":"2027-01-04T22:00:00Z","kind":"teleported"}"#, r#"{"at":"2027-01-04T22:0"#).unwrap();
+    log.write_all(
+        [r#"{"at":"2027-01-04T22:00:00Z","kind":"teleported"}"#, r#"{"at":"2027-01-04T22:0"#].join("\n").as_bytes(),
+    )
+    .unwrap();
     let output =
         office.command(&["timelapse", "x.gif", "--last", "1h", "--size", "64x64", "--length", "1"]).output().unwrap();
     assert_has(stdout_of(&output), "21:00:00 to");

@@ -147,9 +147,8 @@ impl Floor {
 
         match (&self.press, canvas.pointer) {
             (Some(Press::On(Thing::Agent(id))), _) if response.clicked() && modifiers.shift => {
-                if shared.focus.selected.extract_if(.., |it| it == id).count() == 0 {
-                    shared.focus.selected.push(id.clone());
-                }
+                let was_selected = shared.focus.selected.extract_if(.., |it| it == id).count() > 0;
+                shared.focus.selected.extend((!was_selected).then(|| id.clone()));
             }
             (Some(Press::On(thing)), _) if response.clicked() => thing.clone().open(shared),
             (Some(Press::Floor { .. }), Some(at)) if response.clicked() => {
