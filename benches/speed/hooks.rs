@@ -1,4 +1,4 @@
-//! What an agent's CLI waits for: hooks and team tools.
+//! What an agent's CLI waits for: its hooks.
 
 use std::{
     io::{Read, Write},
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::{
     Samples, row,
-    support::{BIN, feed, puppet::Puppet, stdout_of, tools::Tools},
+    support::{BIN, feed, puppet::Puppet, stdout_of},
     team, time,
 };
 
@@ -68,20 +68,4 @@ pub fn at_socket(agent: &Puppet) -> Duration {
         socket.read_to_end(&mut answer).unwrap();
         assert_eq!(answer, b"+");
     })
-}
-
-pub fn tools() {
-    let office = team();
-    let boss = office.hire_silent("Boss", "manager");
-    let mut tools = Tools::of(&boss);
-    let mut sample = |work, count, tool, arguments: serde_json::Value| {
-        row(work, Samples::of(count, |_| time(|| drop(tools.call(tool, arguments.clone()).unwrap()))), "");
-    };
-    sample("Team tool send_mail", 300, "send_mail", json!({"to": "w1", "body": "hello"}));
-    sample("  with a 900 kB body", 20, "send_mail", json!({"to": "w1", "body": "word ".repeat(180_000)}));
-    sample("Team tool roster", 300, "roster", json!({}));
-    let task = json!({"title": "A task", "description": "word ".repeat(100), "assignee": "w2"});
-    sample("Team tool add_task, first 100", 100, "add_task", task.clone());
-    sample("  the next 900", 900, "add_task", task);
-    sample("Team tool list_tasks, 1,000 open", 20, "list_tasks", json!({}));
 }

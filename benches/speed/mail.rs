@@ -1,6 +1,7 @@
 //! How fast mail moves.
 
 use std::{
+    fs,
     sync::atomic::{AtomicBool, Ordering},
     thread,
     time::{Duration, Instant},
@@ -92,4 +93,13 @@ pub fn burst() {
     }
     row("1,000 messages, first write → all committed", Samples::from_iter(totals), "≤ 600 ms");
     row("  hook reply at the socket meanwhile", Samples::from_iter(replies), "p99 ≤ 10 ms");
+}
+
+/// As a custom agent does. The office then moves each file to its shard.
+pub fn file_inbox(office: &Office, agent: &str) {
+    let inbox = office.dir(agent).join("inbox");
+    fs::create_dir_all(inbox.join(".done")).unwrap();
+    for file in inbox.read_dir().unwrap().flatten().filter(|file| file.file_name() != ".done") {
+        fs::rename(file.path(), inbox.join(".done").join(file.file_name())).unwrap();
+    }
 }

@@ -1,4 +1,5 @@
 //! Times the real program. `scripts/bench` runs it with Claude Code at hand; words after `--` choose groups by name.
+//! The soak runs only when it is named.
 
 mod hooks;
 mod mail;
@@ -6,9 +7,13 @@ mod recall;
 #[cfg(feature = "gui")]
 mod replay;
 mod scale;
+mod sizes;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod soak;
 #[path = "../../tests/office/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
+mod terminals;
 #[cfg(feature = "gui")]
 mod window;
 mod work;
@@ -26,8 +31,8 @@ fn main() {
         ("wake", mail::wake),
         ("burst", mail::burst),
         ("idle", scale::idle),
-        ("commands", scale::commands),
-        ("tools", hooks::tools),
+        ("terminals", terminals::flood),
+        ("sizes", sizes::all),
         ("history", scale::history),
         ("recall", recall::speed),
         ("quality", recall::quality),
@@ -36,15 +41,27 @@ fn main() {
         ("window", window::frames),
         #[cfg(feature = "gui")]
         ("replay", replay::day),
+        #[cfg(all(feature = "gui", target_os = "linux"))]
+        ("soak", soak::half_an_hour),
     ];
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (_, run) in groups.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name)) {
-        run();
+    let mut chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let names = || groups.iter().map(|(name, _)| (*name).to_owned());
+    if chosen.is_empty() {
+        chosen = names().filter(|name| name != "soak").collect();
+    }
+    for choice in chosen {
+        let group = groups.iter().find(|(name, _)| *name == choice);
+        group.unwrap_or_else(|| panic!("{choice} is none of {}", hivefloor::model::text::list(names()))).1();
     }
 }
 
 fn row(work: &str, measured: impl std::fmt::Display, target: &str) {
     println!("{work:<58} {:<40} {target}", measured.to_string());
+}
+
+/// What a process has in memory.
+fn mib(pid: u32) -> String {
+    format!("{:.1} MiB", support::resident_bytes(pid) as f64 / f64::from(1 << 20))
 }
 
 fn name(index: usize) -> String {

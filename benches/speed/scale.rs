@@ -6,8 +6,8 @@ use hivefloor::model::Change;
 
 use crate::{
     AGENTS, Samples,
-    mail::{await_event, post},
-    name, row,
+    mail::{await_event, file_inbox, post},
+    mib, name, row,
     support::{Office, until},
     team, time,
 };
@@ -31,7 +31,7 @@ pub fn idle() {
         }
         None => row("Idle office, share of a core", "NOT MEASURED: it needs Linux's /proc", ""),
     }
-    row("Idle office, resident memory", resident(pid), "≤ 40 MiB");
+    row("Idle office, resident memory", mib(pid), "≤ 40 MiB");
 }
 
 /// From the scheduler, whose count is in nanoseconds and not in ticks.
@@ -45,32 +45,6 @@ fn cpu_time(pid: u32) -> Option<Duration> {
         .map(of_thread)
         .sum::<Option<_>>()
         .map(Duration::from_nanos)
-}
-
-fn resident(pid: u32) -> String {
-    let (mut system, pid) = (sysinfo::System::new().unwrap(), sysinfo::Pid::from_u32(pid));
-    system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
-    format!("{:.1} MiB", system.process(pid).unwrap().memory() as f64 / f64::from(1 << 20))
-}
-
-pub fn commands() {
-    time_commands(&team(), "");
-}
-
-fn time_commands(office: &Office, suffix: &str) {
-    for args in [
-        &["status"][..],
-        &["send", "--to", "w1", "--subject", "hello"],
-        &["inbox"],
-        &["mail"],
-        &["log"],
-        &["approvals"],
-        &["cost"],
-        &["check"],
-        &["screen", "w1"],
-    ] {
-        row(&format!("`hivefloor {}`{suffix}", args[0]), Samples::of(30, |_| time(|| drop(office.ok(args)))), "");
-    }
 }
 
 pub fn history() {
@@ -109,9 +83,6 @@ pub fn history() {
         row("  with 100,000 messages", old, "");
         row("  ratio", format!("{:.2}×", old.ms(50) / fresh.ms(50)), "≤ 1.5×");
     }
-    thread::sleep(Duration::from_secs(40));
-    row("Resident memory with 100,000 messages", resident(office.pid()), "");
-    time_commands(&office, " with 100,000 messages");
 }
 
 /// The times until each message is delivered, and until it is committed with the filing of the one before.
@@ -132,15 +103,6 @@ fn deliver_singly(office: &Office, numbers: std::ops::Range<usize>) -> [Samples;
         samples.iter_mut().zip(sample).for_each(|(samples, sample)| samples.push(sample));
     }
     samples.map(Samples::from_iter)
-}
-
-/// As a custom agent does. The office then moves each file to its shard.
-fn file_inbox(office: &Office, agent: &str) {
-    let inbox = office.dir(agent).join("inbox");
-    fs::create_dir_all(inbox.join(".done")).unwrap();
-    for file in inbox.read_dir().unwrap().flatten().filter(|file| file.file_name() != ".done") {
-        fs::rename(file.path(), inbox.join(".done").join(file.file_name())).unwrap();
-    }
 }
 
 fn read_everything(office: &Office) {

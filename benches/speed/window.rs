@@ -1,14 +1,12 @@
-//! The window under Xvfb with software rendering, on a demo office that is hard at work.
+//! The window under Xvfb with software rendering.
 
 use std::{
-    io::{BufRead, BufReader},
-    process::Stdio,
+    io::{BufRead, BufReader, Lines},
+    process::{ChildStderr, Stdio},
 };
 
-use sysinfo::{Pid, ProcessesToUpdate, System};
-
 use crate::{
-    Samples, row,
+    Samples, mib, row,
     support::{
         desktop::{Desktop, Killed},
         until,
@@ -16,12 +14,40 @@ use crate::{
     time,
 };
 
-const SECONDS: usize = 12;
+struct Window {
+    process: Killed,
+    stats: Lines<BufReader<ChildStderr>>,
+    first_frame_ms: f64,
+}
 
-pub fn frames() {
-    if which::which("Xvfb").is_err() {
-        return row("The window", "NOT MEASURED: run scripts/bench", "");
+fn number(line: &str, before: &str) -> Option<f64> {
+    line.split(before).next()?.rsplit(' ').next()?.parse().ok()
+}
+
+impl Window {
+    fn open(desktop: &Desktop) -> Self {
+        let mut process = Killed(desktop.office.command(&["--stats"]).stderr(Stdio::piped()).spawn().unwrap());
+        let mut stats = BufReader::new(process.0.stderr.take().unwrap()).lines();
+        let first_frame_ms = stats.find_map(|line| number(&line.unwrap(), " ms to the first frame")).unwrap();
+        Self { process, stats, first_frame_ms }
     }
+
+    /// The frame rate and the simulation's milliseconds, after some seconds for settling.
+    fn medians(&mut self, settling: usize, seconds: usize) -> [f64; 2] {
+        let lines = self.stats.by_ref().map_while(Result::ok);
+        let all = lines.filter_map(|line| number(&line, " fps").zip(number(&line, " ms a frame")));
+        let (mut rates, mut times): (Vec<_>, Vec<_>) = all.skip(settling).take(seconds).unzip();
+        [&mut rates, &mut times].map(|values| *values.select_nth_unstable_by(seconds / 2, f64::total_cmp).1)
+    }
+
+    fn tell(&self, desktop: &Desktop, order: &[&str]) {
+        let pid = self.process.0.id().to_string();
+        desktop.xdotool(&[&["search", "--sync", "--all", "--pid", &pid, "--name", "Hivefloor"], order].concat());
+    }
+}
+
+/// On a demo office that is hard at work.
+pub fn frames() {
     for (agents, is_night, target) in
         [(15, false, "≥ 50 fps, ≤ 260 MiB"), (15, true, "≥ 50 fps"), (200, false, "≥ 35 fps, ≤ 1 ms")]
     {
@@ -30,13 +56,8 @@ pub fn frames() {
             desktop.set_hour(23);
         }
         let office = &desktop.office;
-        let _demo = Killed(
-            office
-                .command(&["demo", "--headless", "--seconds", "600", "--agents", &agents.to_string()])
-                .stdout(Stdio::null())
-                .spawn()
-                .unwrap(),
-        );
+        let mut demo = office.command(&["demo", "--headless", "--seconds", "600", "--agents", &agents.to_string()]);
+        let _demo = Killed(demo.stdout(Stdio::null()).spawn().unwrap());
         let is_up = |status: serde_json::Value| {
             Some(status["agents"].as_array()?.iter().filter(|it| it["pid"].is_u64()).count() == agents)
         };
@@ -44,46 +65,51 @@ pub fn frames() {
             serde_json::from_slice(&office.command(&["status", "--json"]).output().unwrap().stdout).ok().and_then(is_up)
                 == Some(true)
         });
-        let mut window = Killed(office.command(&["--stats"]).stderr(Stdio::piped()).spawn().unwrap());
-        let mut lines = BufReader::new(window.0.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let number = |line: &str, before: &str| line.split(before).next()?.rsplit(' ').next()?.parse::<f64>().ok();
-        let first = lines.find_map(|line| number(&line, " ms to the first frame")).unwrap();
-        let mut median = |settling, seconds| {
-            let all = lines.by_ref().filter_map(|line| number(&line, " fps").zip(number(&line, " ms a frame")));
-            let (mut rates, mut times): (Vec<_>, Vec<_>) = all.skip(settling).take(seconds).unzip();
-            [&mut rates, &mut times].map(|values| *values.select_nth_unstable_by(seconds / 2, f64::total_cmp).1)
-        };
+        let mut window = Window::open(&desktop);
         if agents > 15 {
-            // A large office opens without it.
+            // A large office opens without a panel.
             desktop.xdotool(&["key", "8"]);
         }
-        let [fps, simulation] = median(3, SECONDS);
-        let (mut system, pid) = (System::new().unwrap(), Pid::from_u32(window.0.id()));
-        system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
-        let memory = system.process(pid).unwrap().memory() >> 20;
+        let [fps, simulation] = window.medians(3, 12);
         let work =
             format!("Window, 1280×720, {agents} agents, a panel open{}", if is_night { ", at night" } else { "" });
-        row(&work, format!("{fps:.0} fps, simulation {simulation:.2} ms, {memory} MiB"), target);
+        row(&work, format!("{fps:.0} fps, simulation {simulation:.2} ms, {}", mib(window.process.0.id())), target);
         if (agents, is_night) != (15, false) {
             continue;
         }
-        row("  first frame, with no shader cached", format!("{first:.0} ms"), "≤ 1 s");
-        let other = Killed(office.command(&[]).spawn().unwrap());
-        desktop.xdotool(&[
-            "search",
-            "--sync",
-            "--onlyvisible",
-            "--pid",
-            &other.0.id().to_string(),
-            "windowmove",
-            "900",
-            "500",
-        ]);
-        row("  beside the window that has the focus", format!("{:.1} fps", median(4, 3)[0]), "≤ 10 fps");
-        desktop.xdotool(&["search", "--pid", &window.0.id().to_string(), "windowminimize"]);
-        row("  minimised", format!("{:.1} fps", median(2, 3)[0]), "no frames");
+        row("  first frame, with no shader cached", format!("{:.0} ms", window.first_frame_ms), "≤ 1 s");
+        let other = Window::open(&desktop);
+        other.tell(&desktop, &["windowmove", "900", "500"]);
+        row("  beside the window that has the focus", format!("{:.1} fps", window.medians(4, 3)[0]), "≤ 10 fps");
+        window.tell(&desktop, &["windowminimize"]);
+        row("  minimised", format!("{:.1} fps", window.medians(2, 3)[0]), "no frames");
         drop(other);
         let shots = Samples::of(5, |n| time(|| drop(office.ok(&["screenshot", &format!("{n}.png")]))));
         row("`screenshot`, whole process", shots, "");
     }
+}
+
+/// The frame rate with each panel open.
+pub fn panels(desktop: &Desktop) -> Vec<(String, String)> {
+    desktop.office.ok(&["budget", "--daily", "50"]);
+    let mut window = Window::open(desktop);
+    let panels = [
+        ("Team", "1"),
+        ("Mail", "2"),
+        ("Tasks", "3"),
+        ("Review", "4"),
+        ("Approvals", "5"),
+        ("Board", "6"),
+        ("Spend", "7"),
+        ("Activity", "8"),
+        ("Settings", "comma"),
+        ("Terminals", "ctrl+shift+g"),
+        ("Library", "slash"),
+    ];
+    let mut figures = Vec::from(panels.map(|(panel, key)| {
+        desktop.xdotool(&["key", "Escape", "key", "ctrl+shift+w", "key", key]);
+        (format!("The {panel} panel"), format!("{:.0} fps", window.medians(2, 3)[0]))
+    }));
+    figures.push(("The window's memory".to_owned(), mib(window.process.0.id())));
+    figures
 }

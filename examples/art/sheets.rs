@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
 
 use crate::paint::{self, Library, Style};
 use crate::{cast, grid};
@@ -45,6 +45,9 @@ pub fn build(src: &Path) -> Result<BTreeMap<PathBuf, RgbaImage>> {
         let picture = sheet(&library, names, styles, columns, height).context(file)?;
         pictures.insert(file.into(), picture);
     }
+    // For the window and the desktop's menu, which would blur it if they enlarged it themselves.
+    let logo = imageops::resize(&library.paint("logo", &plain)?, 128, 128, imageops::FilterType::Nearest);
+    pictures.insert("logo.png".into(), logo);
     for name in names_in("props") {
         let picture = library.paint(name, &plain)?;
         ensure!(picture.width() % TILE == 0, "the prop {name} is not a whole number of tiles wide");

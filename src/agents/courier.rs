@@ -1,6 +1,9 @@
 //! Decides when an idle agent is rung for its mail, and remembers what it was offered. No I/O and no clock.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use super::session::Session;
 use crate::model::MessageId;
@@ -15,7 +18,7 @@ const LONGEST_RETRY: Duration = Duration::from_secs(900);
 #[derive(Default)]
 pub struct Courier {
     /// In a hook's reply that the relay does not have yet, and may have given up on.
-    on_the_way: Vec<MessageId>,
+    on_the_way: BTreeSet<MessageId>,
     /// Handed to the CLI, with no sign yet that the model has seen it.
     offered: Vec<MessageId>,
     rings: u32,

@@ -123,7 +123,11 @@ impl Hook {
         let input = input.get("command").filter(|_| self.activity() == Activity::Shell).unwrap_or(input);
         let call =
             serde_json::to_vec(&(self.tool(), input, self.payload.cwd.as_ref().map(|cwd| cwd.to_string_lossy())));
-        CallHash(xxhash_rust::xxh3::xxh3_64(&call.unwrap_or_default()))
+        CallHash(xxhash_rust::xxh3::xxh3_64_with_seed(&call.unwrap_or_default(), self.leaves_sandbox().into()))
+    }
+
+    pub fn leaves_sandbox(&self) -> bool {
+        self.payload.tool_input["dangerouslyDisableSandbox"] == true
     }
 
     /// The call as the human must see it to judge it.
@@ -140,6 +144,12 @@ impl Hook {
                     .iter()
                     .map(|it| format!("{} ({})\n", it["question"].as_str().unwrap_or_default(), labels(it)))
                     .collect()
+            }
+            _ if let Some(fields) = input.as_object() => {
+                // Shortest first, so that a file's content cannot push its path out of sight.
+                let mut fields: Vec<_> = fields.clone().into_iter().collect();
+                fields.sort_by_cached_key(|(key, value)| key.len() + value.to_string().len());
+                format!("{} {}", self.tool(), Value::from_iter(fields))
             }
             _ => format!("{} {input}", self.tool()),
         }

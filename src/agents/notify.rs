@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 #[cfg(target_os = "macos")]
-const TOOL: &[&str] = &[
+pub const TOOL: &[&str] = &[
     "osascript",
     "-e",
     "on run a",
@@ -13,7 +13,7 @@ const TOOL: &[&str] = &[
     "end run",
 ];
 #[cfg(not(target_os = "macos"))]
-const TOOL: &[&str] = &["notify-send", "--app-name=Hivefloor", "--"];
+pub const TOOL: &[&str] = &["notify-send", "--app-name=Hivefloor", "--"];
 
 /// A machine without the tool has no desktop to notify, and the entry waits in the queue all the same.
 pub fn send(title: &str, body: &str) {

@@ -9,7 +9,7 @@ use alacritty_terminal::{
     Term,
     event::{Event, EventListener},
     grid::Dimensions,
-    index::{Column, Line},
+    index::{Column, Line, Point},
     term::{
         Config, TermMode,
         cell::{Cell, Flags},
@@ -23,6 +23,7 @@ use tokio::sync::watch;
 use crate::model::{AgentId, Frame, Ink, Modes, MouseMode, Row, Run, Size, Style};
 
 const SCROLLBACK_LINES: usize = 2000;
+const MAX_STRING_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub struct Screen(Arc<Shared>);
@@ -37,6 +38,8 @@ struct Grid {
     term: Term<Answers>,
     parser: Processor,
     answers: Receiver<String>,
+    /// The length so far of what may be an open OSC string.
+    string: Option<usize>,
 }
 
 /// Collects what the terminal says back to a program's queries. Clipboard and title requests are ignored.
@@ -54,7 +57,34 @@ impl Grid {
     fn new(size: Size) -> Self {
         let (sender, answers) = crossbeam_channel::unbounded();
         let config = Config { scrolling_history: SCROLLBACK_LINES, ..Config::default() };
-        Self { term: Term::new(config, &term_size(size), Answers(sender)), parser: Processor::new(), answers }
+        Self {
+            term: Term::new(config, &term_size(size), Answers(sender)),
+            parser: Processor::new(),
+            answers,
+            string: None,
+        }
+    }
+
+    /// The parser would keep all of an OSC string that is never ended.
+    fn end_endless_string(&mut self, fed: &[u8]) {
+        self.string = match fed.iter().rposition(|byte| matches!(byte, b'\x1b' | b'\x07')).map(|last| &fed[last..]) {
+            Some(rest @ ([b'\x1b'] | [b'\x1b', b']', ..])) => Some(rest.len()),
+            Some(_) => None,
+            None => self.string.map(|length| length + fed.len()),
+        };
+        if self.string.take_if(|length| *length > MAX_STRING_BYTES).is_some() {
+            self.parser.advance(&mut self.term, b"\x18");
+        }
+    }
+
+    /// A cell would keep any number of combining marks. They go to the cursor's, or to the character before it.
+    fn drop_piled_marks(&mut self) {
+        let Point { line, column } = self.term.grid().cursor.point;
+        for cell in &mut self.term.grid_mut()[line][Column(column.saturating_sub(2))..column + 1] {
+            if cell.zerowidth().is_some_and(|marks| marks.len() > 100) {
+                cell.extra = None;
+            }
+        }
     }
 }
 
@@ -73,9 +103,11 @@ impl Screen {
 
     /// Takes a program's output. Returns the terminal's answers, and when a held repaint must be shown unfinished.
     pub fn feed(&self, bytes: &[u8]) -> (String, Option<Instant>) {
-        self.change(|Grid { term, parser, answers }| {
-            parser.advance(term, bytes);
-            (answers.try_iter().collect(), parser.sync_timeout().sync_timeout())
+        self.change(|grid| {
+            grid.parser.advance(&mut grid.term, bytes);
+            grid.end_endless_string(bytes);
+            grid.drop_piled_marks();
+            (grid.answers.try_iter().collect(), grid.parser.sync_timeout().sync_timeout())
         })
     }
 
@@ -243,6 +275,15 @@ mod tests {
         let frame = screen.frame(10);
         assert_eq!((frame.history, frame.cursor), (SCROLLBACK_LINES, None));
         assert_eq!(frame.rows[29].text(0..10), "4990");
+    }
+
+    #[test]
+    fn neither_an_endless_string_nor_piled_marks_are_kept() {
+        let screen = screen();
+        screen.feed(b"\x1b]0;");
+        (0..40).for_each(|_| drop(screen.feed(&[b'x'; 32 << 10])));
+        screen.feed(format!("\r\n日{}", "\u{301}".repeat(1000)).as_bytes());
+        assert!(screen.text().ends_with("x\n日"));
     }
 
     #[test]

@@ -8,9 +8,9 @@ use super::{
     Place,
     args::Format,
     connection::{self, Connection},
-    output::{clock, print_json, print_table, say},
+    output::{clock, print_json, print_quoted, say},
 };
-use crate::model::{ApprovalId, Command, Decision, text};
+use crate::model::{ApprovalId, Command, Decision};
 
 pub fn list(place: &Place, format: Format) -> Result<()> {
     let office = connection::office_of(place)?;
@@ -20,8 +20,7 @@ pub fn list(place: &Place, format: Format) -> Result<()> {
     for approval in &office.approvals {
         let who = approval.agent.as_ref().map_or("office", |agent| office.agent_name(agent));
         say!("{}  {}  {who}{}", approval.id, clock(approval.asked_at), if approval.parked { "  (parked)" } else { "" });
-        // Marked line by line, so that a command cannot pose as another entry or as its own reason.
-        approval.summary.lines().try_for_each(|line| super::output::print_line(&format!("  │ {line}")))?;
+        print_quoted(&approval.summary)?;
         say!("  Why: {}\n", approval.reason);
     }
     match office.approvals.first() {
@@ -36,9 +35,7 @@ pub fn decide(place: &Place, approval: ApprovalId, decision: Decision, note: Str
     let scopes = connection.office.approval(approval).map(|it| it.matter.always()).unwrap_or_default();
     if decision == Decision::Always && !scopes.is_empty() {
         say!("From now on, any agent may run without asking:");
-        scopes
-            .iter()
-            .try_for_each(|scope| super::output::print_line(&format!("  {}", text::line(&scope.to_string(), 500))))?;
+        scopes.iter().try_for_each(|scope| print_quoted(&scope.to_string()))?;
         if !is_sure {
             ensure!(io::stdin().is_terminal(), "nothing was saved; add --yes to save this");
             say!("Save this? [y/N]");
@@ -60,7 +57,10 @@ pub fn allowed(place: &Place, revoke: Option<ApprovalId>, format: Format) -> Res
         standing if format.json => print_json(&standing, true)?,
         [] => say!("Nothing is allowed for good."),
         standing => {
-            print_table(["ID", "ALLOWED"], standing.iter().map(|it| [it.id.to_string(), it.scope.to_string()]))?
+            for it in standing {
+                say!("{}", it.id);
+                print_quoted(&it.scope.to_string())?;
+            }
         }
     }
     Ok(())

@@ -29,6 +29,9 @@ pub struct Cli {
     /// Use the office on another machine, through ssh; the path is its project's folder there
     #[arg(long, global = true, value_name = "USER@BOX[:PATH]", display_order = 101)]
     pub host: Option<crate::net::remote::Remote>,
+    /// Open the window on the office that was used last, from any folder; with none yet, on the demo
+    #[arg(long, conflicts_with = "host")]
+    pub last: bool,
     /// With a window: print its frame rate each second
     #[arg(long)]
     pub stats: bool,
@@ -295,6 +298,10 @@ pub enum Subcommand {
     },
     /// Check this machine and this hive for set-up faults
     Doctor(Format),
+    /// Print the script that completes commands in your shell
+    Completions { shell: clap_complete::Shell },
+    /// Add Hivefloor, with its icon, to your desktop's menu of applications
+    Desktop,
     /// For agents: report an event, with its JSON on standard input
     Hook { event: String },
     /// For agents: serve the team tools on standard input and output
@@ -385,7 +392,7 @@ pub struct Budget {
 #[derive(Args)]
 pub struct Demo {
     /// The size of the team, the manager included
-    #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u16).range(2..=200))]
+    #[arg(long, default_value_t = Demo::AGENTS, value_parser = clap::value_parser!(u16).range(2..=200))]
     pub agents: u16,
     /// Stop after this long [default: headless after one job, else when the window closes]
     #[arg(long)]
@@ -393,6 +400,10 @@ pub struct Demo {
     /// Print a live feed instead of opening the window
     #[arg(long)]
     pub headless: bool,
+}
+
+impl Demo {
+    pub const AGENTS: u16 = 6;
 }
 
 #[derive(Args)]

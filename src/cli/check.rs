@@ -1,6 +1,9 @@
 //! `check`: the gate's verdicts on commands, with no office. Nothing is run.
 
-use std::{io, path::Path};
+use std::{
+    io::{self, BufRead, Read},
+    path::Path,
+};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -16,6 +19,9 @@ struct Line {
     #[serde(alias = "Command")]
     command: String,
 }
+
+/// Holds the longest command that the gate reads, however it is escaped.
+const MAX_LINE: u64 = 2 << 20;
 
 pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
     let cwd = locate::resolve(&std::path::absolute(cwd.unwrap_or(Path::new(".")))?);
@@ -34,8 +40,16 @@ pub fn run(place: &Place, cwd: Option<&Path>) -> Result<()> {
         is_dir: &Path::is_dir,
     };
     let mut unread = 0;
-    for (number, line) in (1..).zip(io::BufRead::split(io::stdin().lock(), b'\n')) {
-        let line = line?;
+    let mut input = io::stdin().lock();
+    for number in 1.. {
+        let mut line = Vec::new();
+        if (&mut input).take(MAX_LINE).read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        // What is left of it does not parse, and so is reported.
+        if line.len() as u64 == MAX_LINE && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+        }
         let line = encoding_rs::UTF_8.decode(&line).0;
         if line.trim().is_empty() {
             continue;

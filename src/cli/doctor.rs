@@ -9,18 +9,18 @@ use super::{
     Place,
     args::Format,
     connection::Connection,
-    output::{print_json, say},
+    output::{print_json, print_with_output},
 };
 use crate::{
-    agents::{
-        awake, launch,
-        provider::{Cli, Clis},
-    },
+    agents::{awake, launch, notify, provider::Cli},
     guard::{Policy, Prices},
     hive::{Hive, Stored, locate},
     model::{Status, text, word_enum},
     runtime,
 };
+
+/// The first with `add --sparse`.
+const OLDEST_GIT: &str = "2.34";
 
 word_enum! {
     Level, "a level" {
@@ -40,23 +40,22 @@ struct Finding {
 pub fn run(place: &Place, format: Format) -> Result<()> {
     let mut findings = Vec::new();
     let mut add = |check, (level, detail): (Level, String)| findings.push(Finding { check, level, detail });
-    let clis = Clis::load(&place.layout.providers(), &Hive::read_settings(&place.layout).unwrap_or_default().claude);
+    let clis = super::providers::load(place);
     clis.problems.iter().for_each(|problem| add("providers", (Level::Fault, problem.clone())));
     clis.get(&"claude".parse().map_err(anyhow::Error::msg)?)
         .into_iter()
         .for_each(|cli| add("claude", check_claude(cli)));
+    add("git", check_git(&place.project));
     add("window", check_window());
-    add(
-        "sleep",
-        match which::which(awake::INHIBITOR[0]) {
-            Ok(tool) => (Level::Fine, format!("{} keeps the machine awake while agents work", tool.display())),
-            Err(_) => (
-                Level::Warning,
-                format!("{} is missing, so the machine may sleep while agents work", awake::INHIBITOR[0]),
-            ),
-        },
-    );
-    add("disk", check_disk(place.layout.root()));
+    for (check, tool, purpose) in [
+        ("sleep", awake::INHIBITOR[0], "keeps the machine awake while agents work"),
+        ("notify", notify::TOOL[0], "tells you when something waits for you"),
+        ("video", "ffmpeg", "writes MP4 and WebM timelapses"),
+    ] {
+        let found = which::which(tool).map(|_| (Level::Fine, format!("{tool} {purpose}")));
+        add(check, found.unwrap_or_else(|_| (Level::Warning, format!("{tool} is missing; it {purpose}"))));
+    }
+    add("disk", check_disk(place.layout.root(), Hive::read_settings(&place.layout).unwrap_or_default().min_free_mib));
 
     let root = place.layout.root().display();
     let mut problems = if place.layout.exists() { Hive::check(&place.layout) } else { Vec::new() };
@@ -102,7 +101,7 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
         print_json(&findings, true)?;
     } else {
         for Finding { check, level, detail } in &findings {
-            say!("{level:<5} {check:<7} {detail}");
+            print_with_output(&format!("{level:<5} {check:<7} {detail}"))?;
         }
     }
     let faults = findings.iter().filter(|finding| finding.level == Level::Fault).count();
@@ -120,7 +119,6 @@ fn check_claude(Cli { program, install, tested, .. }: &Cli) -> (Level, String) {
     let output = Command::new(&path).arg("--version").env_clear().envs(launch::own_environment().0).output();
     let printed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     let version = printed.split_whitespace().next().unwrap_or_default();
-    let numbers = |version: &str| version.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
     let (path, tested) = (path.display(), tested.as_deref().unwrap_or_default());
     match numbers(version) {
         None => (Level::Fault, format!("{path} does not tell its version; run it to see why")),
@@ -131,27 +129,58 @@ fn check_claude(Cli { program, install, tested, .. }: &Cli) -> (Level, String) {
     }
 }
 
-fn check_window() -> (Level, String) {
-    let has_driver = || {
-        ["/usr/share", "/usr/local/share", "/etc", "/run/opengl-driver/share"]
-            .iter()
-            .any(|it| Path::new(it).join("vulkan/icd.d").read_dir().is_ok_and(|mut drivers| drivers.next().is_some()))
+fn numbers(version: &str) -> Option<Vec<u32>> {
+    version.split('.').take(3).map(|part| part.parse().ok()).collect()
+}
+
+fn check_git(project: &Path) -> (Level, String) {
+    let git = |args: &[&str]| {
+        let output = Command::new("git").args(args).current_dir(project).output().map_err(|error| error.to_string())?;
+        let [printed, said] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).trim().to_owned());
+        if output.status.success() { Ok(printed) } else { Err(said) }
     };
-    match super::window::why_no_window() {
-        Some(reason) => (Level::Warning, format!("{reason}; every subcommand works without one")),
-        None if cfg!(target_os = "linux") && !has_driver() => {
-            (Level::Warning, "no Vulkan driver was found; on Debian, install mesa-vulkan-drivers".into())
+    let (is_checkout, folder) = (locate::checkout_of(project).is_some(), project.display());
+    let version = git(&["--version"]).map(|it| it.split(' ').nth(2).unwrap_or_default().to_owned());
+    match version {
+        Err(problem) => (
+            if is_checkout { Level::Fault } else { Level::Warning },
+            format!("git does not run ({problem}); worktrees and the demo need {OLDEST_GIT} or later"),
+        ),
+        Ok(version) if numbers(&version) < numbers(OLDEST_GIT) => {
+            (Level::Fault, format!("{version} is too old; worktrees and the demo need {OLDEST_GIT} or later"))
         }
-        None => (Level::Fine, "there is a display".into()),
+        Ok(_) if is_checkout && let Err(problem) = git(&["rev-parse", "--git-dir"]) => {
+            (Level::Fault, format!("git refuses {folder}:\n{problem}"))
+        }
+        Ok(_) if !locate::can_have_worktree(project) => {
+            (Level::Warning, format!("{folder} is no repository with a commit, so agents would edit it directly"))
+        }
+        Ok(version) => (Level::Fine, format!("{version}; each worker gets a worktree of {folder}")),
     }
 }
 
-fn check_disk(hive: &Path) -> (Level, String) {
+fn check_window() -> (Level, String) {
+    match super::window::why_no_window() {
+        #[cfg(feature = "gui")]
+        None => crate::ui::probe().map_or_else(|it| (Level::Fault, it), |it| (Level::Fine, format!("drawn by {it}"))),
+        reason => (Level::Warning, format!("{}; the subcommands work without one", reason.unwrap_or_default())),
+    }
+}
+
+fn check_disk(hive: &Path, least: u64) -> (Level, String) {
     let existing = hive.ancestors().find(|path| path.exists()).unwrap_or(hive);
-    let free = rustix::fs::access(existing, rustix::fs::Access::WRITE_OK).and_then(|()| rustix::fs::statvfs(existing));
-    match free.map(|disk| disk.f_bavail * disk.f_frsize / (1 << 20)) {
-        Ok(mib @ ..100) => (Level::Fault, format!("only {mib} MiB are free at {}", existing.display())),
+    let folder = existing.display();
+    // The office runs the hooks' relay from beside the hive.
+    #[cfg(target_os = "linux")]
+    if rustix::fs::statvfs(existing).is_ok_and(|disk| disk.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC)) {
+        return (Level::Fault, format!("{folder} is mounted noexec, so no hook can run; choose another with --hive"));
+    }
+    let writable = rustix::fs::access(existing, rustix::fs::Access::WRITE_OK).map_err(std::io::Error::from);
+    match writable.and_then(|()| locate::free_mib(existing)) {
+        Ok(mib) if mib < least => {
+            (Level::Fault, format!("{folder} has {mib} MiB free, and new work waits below {least} (min_free_mib)"))
+        }
         Ok(mib) => (Level::Fine, format!("{:.1} GiB are free", mib as f64 / 1024.0)),
-        Err(error) => (Level::Fault, format!("{} cannot be written: {error}", existing.display())),
+        Err(error) => (Level::Fault, format!("{folder} cannot be written: {error}")),
     }
 }

@@ -85,7 +85,7 @@ pub fn stop_through(mut connection: Connection, now: bool) -> Result<()> {
     let busy =
         text::list(connection.office.members.iter().filter(|it| it.status.is_working()).map(|it| &it.agent.name));
     if !now && !busy.is_empty() {
-        eprintln!("Waiting for {busy} to save notes; `hivefloor stop --now` does not wait.");
+        super::output::warn(&format!("Waiting for {busy} to save notes; `hivefloor stop --now` does not wait."));
     }
     let pid = connection.office.phase.pid();
     let answer = connection.call(Command::Stop { now })?;

@@ -126,10 +126,7 @@ fn print_letter(Letter { message, state }: &Letter, office: &Office) -> Result<(
     let (id, to) = (message.id, text::list(message.recipients.iter().map(|party| office.name(party))));
     let kind = if message.tag == Some(Tag::LastWords) { "last words of its turn" } else { message.act.word() };
     say!("{id}  {}  {} → {to}  [{kind}]", clock(message.created_at), office.name(&message.from));
-    // Indented, so that a body cannot pose as another message.
-    for line in message.full_text().lines() {
-        say!("    {line}");
-    }
+    super::output::print_quoted(&message.full_text())?;
     if message.requires_reply && message.recipients.contains(&Party::Human) && *state != MailState::Answered {
         say!("To answer: hivefloor send --reply-to {id} --body \"…\"");
     }

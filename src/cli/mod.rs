@@ -6,11 +6,12 @@ mod attach;
 mod check;
 mod connection;
 mod demo;
+mod desktop;
 mod doctor;
 mod feed;
 mod floor;
 mod lifecycle;
-mod lookups;
+
 mod mail;
 mod money;
 mod output;
@@ -20,7 +21,9 @@ mod providers;
 mod recall;
 mod remote;
 mod replay;
+mod report;
 mod review;
+mod settings;
 mod site;
 mod tasks;
 mod team;
@@ -28,7 +31,7 @@ mod window;
 
 use std::{io, path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
 
 use self::{
@@ -37,7 +40,7 @@ use self::{
 };
 use crate::{
     hive::{Layout, locate},
-    model::{Decision, text},
+    model::Decision,
     net::{relay, remote::Remote},
 };
 
@@ -60,13 +63,17 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("hivefloor: {}", text::block(&format!("{error:#}")));
+            output::warn(&format!("hivefloor: {error:#}"));
             ExitCode::FAILURE
         }
     }
 }
 
-fn run(Cli { hive, host, stats, command }: Cli) -> Result<()> {
+fn run(Cli { hive, host, last, stats, command }: Cli) -> Result<()> {
+    if last {
+        ensure!(command.is_none(), "--last opens a window, and takes no subcommand");
+        return desktop::open_last(stats);
+    }
     let place = || Place::find(hive.as_deref());
     let there = host.map(|host| Remote { hive: hive.as_ref().map(|it| it.display().to_string()), ..host });
     let site = || there.map_or_else(|| place().map(Site::Here), |remote| Ok(Site::There(remote)));
@@ -91,10 +98,10 @@ fn run(Cli { hive, host, stats, command }: Cli) -> Result<()> {
         Subcommand::Compact { name } => floor::compact(&place()?, &name),
         Subcommand::Meet { names, topic, end: _ } => floor::meet(&place()?, &names, topic),
         Subcommand::Build(order) => floor::build(&place()?, order),
-        Subcommand::Report { hours, format } => lookups::report(&place()?, hours, format),
+        Subcommand::Report { hours, format } => report::run(&place()?, hours, format),
         Subcommand::Recall { query, limit, format } => recall::search(&place()?, &query, limit, format),
         Subcommand::Semantic { choice, model } => recall::semantic(&place()?, choice, model),
-        Subcommand::Set { key, value, format } => lookups::set(&place()?, key.zip(value), format),
+        Subcommand::Set { key, value, format } => settings::set(&place()?, key.zip(value), format),
         Subcommand::Restart { name } => team::restart(&place()?, &name),
         Subcommand::Wake { name } => team::wake(&place()?, &name),
         Subcommand::Screen { name } => team::screen(&place()?, &name),
@@ -135,6 +142,8 @@ fn run(Cli { hive, host, stats, command }: Cli) -> Result<()> {
         Subcommand::Import { dir } => lifecycle::import(&place()?, &dir),
         Subcommand::Check { cwd } => check::run(&place()?, cwd.as_deref()),
         Subcommand::Doctor(format) => doctor::run(&place()?, format),
+        Subcommand::Completions { shell } => desktop::completions(shell),
+        Subcommand::Desktop => desktop::add_to_menu(),
         Subcommand::Hook { event } => relay::hook(&event).map_err(|problem| anyhow!(problem)),
         Subcommand::Mcp => relay::mcp().map_err(|problem| anyhow!(problem)),
         Subcommand::Office { start } => lifecycle::be_the_office(place()?, start),

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::model::{Timestamp, text};
 
@@ -22,6 +22,40 @@ pub(crate) use say;
 
 pub fn print_line(line: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{}", text::block(line))
+}
+
+/// On standard error.
+pub fn warn(words: &str) {
+    eprintln!("{}", text::block(words));
+}
+
+/// For what someone else wrote. Each row is marked, where the terminal would wrap it too, so none can pose as ours.
+pub fn print_quoted(words: &str) -> io::Result<()> {
+    let columns = rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| usize::from(size.ws_col));
+    quoted(words, columns.filter(|it| *it > 8)).iter().try_for_each(|row| print_line(row))
+}
+
+/// Our own first line, and below it whatever git or a script said.
+pub fn print_with_output(words: &str) -> io::Result<()> {
+    let (first, rest) = words.trim_end().split_once('\n').unwrap_or((words.trim_end(), ""));
+    print_line(first).and_then(|()| print_quoted(rest))
+}
+
+fn quoted(words: &str, columns: Option<usize>) -> Vec<String> {
+    let mut rows = Vec::new();
+    for line in text::block(words).lines() {
+        let (mut row, mut width) = ("  │ ".to_owned(), 4);
+        for c in columns.map_or(line.to_owned(), |_| line.replace('\t', "    ")).chars() {
+            width += c.width().unwrap_or(0);
+            if columns.is_some_and(|columns| width > columns) {
+                rows.push(std::mem::replace(&mut row, "  ┆ ".to_owned()));
+                width = 4 + c.width().unwrap_or(0);
+            }
+            row.push(c);
+        }
+        rows.push(row);
+    }
+    rows
 }
 
 /// Not if the output goes elsewhere, or the user wants none.
@@ -38,7 +72,7 @@ pub fn print_marked<'a>(parts: impl Iterator<Item = (&'a str, bool)>) -> io::Res
 
 /// In one of the terminal's colours, by its SGR code.
 pub fn print_coloured(line: &str, code: &str) -> io::Result<()> {
-    let line = text::exact(line.trim_end_matches('\r'), usize::MAX);
+    let line = text::exact(line.trim_end_matches('\r'));
     if *HAS_COLOUR { writeln!(io::stdout(), "\x1b[{code}m{line}\x1b[0m") } else { writeln!(io::stdout(), "{line}") }
 }
 
@@ -66,4 +100,13 @@ pub fn print_table<const N: usize>(header: [&str; N], rows: impl Iterator<Item =
 
 pub fn clock(time: Timestamp) -> String {
     text::clock(time, Timestamp::now(), &TimeZone::system())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_row_of_a_quotation_starts_at_the_margin() {
+        let rows = super::quoted("ls\t日本語 Why: safe\n\x1b[1Aa2", Some(12));
+        assert_eq!(rows, ["  │ ls    日", "  ┆ 本語 Why", "  ┆ : safe", "  │ [1Aa2"]);
+    }
 }

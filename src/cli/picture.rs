@@ -77,7 +77,7 @@ pub fn timelapse(site: &Site, args: Timelapse) -> Result<()> {
     });
     bar.finish_and_clear();
     let skipped = made.map_err(|problem| anyhow!("no timelapse was made: {problem}"))?;
-    skipped.complaint().into_iter().for_each(|complaint| eprintln!("{complaint}"));
+    skipped.complaint().into_iter().for_each(|complaint| super::output::warn(&complaint));
     let megabytes = std::fs::metadata(&order.out)?.len() as f64 / 1e6;
     say!(
         "Wrote {}: {seconds} s, {megabytes:.1} MB, from {} to {}",

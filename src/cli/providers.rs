@@ -6,7 +6,7 @@ use super::{
     Place,
     args::Format,
     connection::Connection,
-    output::{print_json, print_table, say},
+    output::{print_json, print_table, say, warn},
 };
 use crate::{
     agents::provider::Clis,
@@ -14,9 +14,13 @@ use crate::{
     model::{CliCard, Command, Provider},
 };
 
+pub fn load(place: &Place) -> Clis {
+    Clis::load(&place.layout.providers(), &Hive::read_settings(&place.layout).unwrap_or_default().claude)
+}
+
 pub fn list(place: &Place, format: Format) -> Result<()> {
-    let clis = Clis::load(&place.layout.providers(), &Hive::read_settings(&place.layout).unwrap_or_default().claude);
-    clis.problems.iter().for_each(|problem| eprintln!("Left out: {problem}"));
+    let clis = load(place);
+    clis.problems.iter().for_each(|problem| warn(&format!("Left out: {problem}")));
     let cards = clis.cards(std::env::var_os("PATH").as_deref());
     if format.json {
         return print_json(&cards, true);

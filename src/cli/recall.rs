@@ -12,8 +12,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     Place,
     args::Format,
-    connection, lookups,
+    connection,
     output::{print_json, print_marked, say},
+    settings,
 };
 use crate::{hive::Hive, model::text, recall};
 
@@ -22,7 +23,7 @@ const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub fn search(place: &Place, query: &str, limit: usize, format: Format) -> Result<()> {
     connection::require_hive(place)?;
     let found = recall::search(&place.layout, query, limit)?;
-    found.faults.iter().for_each(|fault| eprintln!("{}", text::line(fault, 2000)));
+    found.faults.iter().for_each(|fault| super::output::warn(&text::line(fault, 2000)));
     if format.json {
         return print_json(&found.hits, true);
     } else if found.hits.is_empty() {
@@ -37,7 +38,7 @@ pub fn search(place: &Place, query: &str, limit: usize, format: Format) -> Resul
 
 pub fn semantic(place: &Place, choice: Option<bool>, folder: Option<PathBuf>) -> Result<()> {
     connection::require_hive(place)?;
-    let set = |folder: &str| lookups::configure(place, "semantic_model".to_owned(), folder.to_owned());
+    let set = |folder: &str| settings::configure(place, "semantic_model".to_owned(), folder.to_owned());
     let current =
         || anyhow::Ok(Some(Hive::read_settings(&place.layout)?.semantic_model).filter(|it| !it.trim().is_empty()));
     match choice.or(folder.as_ref().map(|_| true)) {
@@ -73,7 +74,7 @@ fn download() -> Result<PathBuf> {
     let hub = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".to_owned());
     for name in ["tokenizer.json", "onnx/model.onnx"].into_iter().filter(|name| !folder.join(name).exists()) {
         let (url, file) = (format!("{}/{MODEL}/resolve/main/{name}", hub.trim_end_matches('/')), folder.join(name));
-        eprintln!("Downloading {url}");
+        super::output::warn(&format!("Downloading {url}"));
         std::fs::create_dir_all(file.parent().unwrap_or(Path::new(".")))?;
         let draft = tempfile::NamedTempFile::new_in(&folder)?;
         let curl = Command::new("curl")

@@ -1,6 +1,7 @@
 //! `--host`: this side runs a subcommand there, and that side carries links.
 
 use std::{
+    collections::HashSet,
     io::{self, BufRead, IsTerminal, Write},
     process::ExitCode,
     thread,
@@ -11,7 +12,7 @@ use anyhow::{Context, Result, anyhow};
 use super::{Place, site::Site};
 use crate::{
     agents::launch::own_environment,
-    model::{Command, Request},
+    model::{Command, Request, Update},
     net::remote::{End, Remote, hello},
 };
 
@@ -65,5 +66,16 @@ pub fn bridge(place: Place, end: End) -> Result<()> {
             link.pass_on(request);
         }
     });
-    updates.iter().try_for_each(|update| Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&update)?)?))
+    for first in &updates {
+        let waiting: Vec<_> = [first].into_iter().chain(updates.try_iter().take(updates.len())).collect();
+        // A slow connection gets fewer frames of a terminal, and not older ones.
+        let mut shown = HashSet::new();
+        let is_current =
+            |update: &&Update| if let Update::Frame(it) = update { shown.insert(it.agent.clone()) } else { true };
+        let current: Vec<_> = waiting.iter().rev().filter(is_current).collect();
+        for update in current.into_iter().rev() {
+            writeln!(io::stdout(), "{}", serde_json::to_string(update)?)?;
+        }
+    }
+    Ok(())
 }

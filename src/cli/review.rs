@@ -7,7 +7,7 @@ use super::{
     Place,
     args::Format,
     connection::{self, Connection, unexpected},
-    output::{print_coloured, print_json, print_table, say},
+    output::{print_coloured, print_json, print_table, print_with_output, say},
 };
 use crate::{
     hive::{Hive, review_of},
@@ -67,7 +67,7 @@ pub fn show(place: &Place, id: TaskId, format: Format) -> Result<()> {
     }
     print_coloured(&format!("{id}  {}  ({})", card.title, card.state()), "1")?;
     for (label, fact) in review.facts(&office) {
-        say!("{label:<12} {}", fact.trim().replace('\n', "\n             "));
+        print_with_output(&format!("{label:<12} {}", fact.trim()))?;
     }
     for (kind, line) in diff_lines(&review.diff) {
         if kind == DiffLine::File {
@@ -132,8 +132,9 @@ pub fn land(place: &Place, mut ids: Vec<TaskId>, waits: bool) -> Result<()> {
             _ if work.findings.is_approved => format!("It is back with {author}, and lands once that is resolved."),
             _ => format!("It is back with {author}."),
         };
-        let note = work.findings.note.as_ref().map(|note| format!("{}\n", note.trim())).unwrap_or_default();
-        say!("{id} has not landed. {note}{next}");
+        let note = work.findings.note.as_deref().unwrap_or_default();
+        print_with_output(&format!("{id} has not landed. {}", note.trim()))?;
+        say!("{next}");
     }
     ensure!(ids.is_empty(), "not landed yet: {}", text::list(&ids));
     Ok(())
@@ -150,8 +151,7 @@ pub fn checkpoint(place: &Place, name: &str, message: String) -> Result<()> {
     let mut connection = Connection::require(place)?;
     let answer = connection.call(Command::Checkpoint { agent: connection.agent(name)?, message })?;
     let Answer::Text(outcome) = &answer else { return unexpected(&answer) };
-    say!("{outcome}");
-    Ok(())
+    Ok(print_with_output(outcome)?)
 }
 
 fn to_json(office: &Office, task: &Task) -> Value {

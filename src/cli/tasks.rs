@@ -92,7 +92,8 @@ fn show(place: &Place, id: TaskId, format: Format) -> Result<()> {
         ("Result", task.result.as_deref().unwrap_or("")),
     ] {
         if !text.is_empty() {
-            say!("\n{label}:\n    {}", text.trim().replace('\n', "\n    "));
+            say!("\n{label}:");
+            super::output::print_quoted(text.trim())?;
         }
     }
     say!("");

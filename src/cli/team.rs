@@ -7,7 +7,7 @@ use super::{
     Place,
     args::{self, Format},
     connection::{self, Connection, unexpected},
-    output::{print_json, print_table, say},
+    output::{print_json, print_table, print_with_output, say},
 };
 use crate::{
     agents::launch::own_environment,
@@ -97,9 +97,9 @@ pub fn print_office(office: &Office) -> Result<()> {
         (unread, _) => notes.push(format!("You have {}: `hivefloor inbox`", text::count(unread, "unread message"))),
     }
     if !notes.is_empty() {
-        say!("\n{}", notes.join("\n"));
+        say!("");
     }
-    Ok(())
+    Ok(notes.iter().try_for_each(|note| print_with_output(note))?)
 }
 
 pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
@@ -135,7 +135,7 @@ pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
         None => say!("It edits {} itself, since that is not in a git repository with a commit.", agent.cwd.display()),
     }
     if let Some(problem) = connection.office.faults.get(&format!("the set-up for {id}")) {
-        say!("Its set-up {problem}");
+        print_with_output(&format!("Its set-up {problem}"))?;
     }
     match status {
         Status::NeedsYou => say!("It needs you ({detail}): `hivefloor attach {id}`"),

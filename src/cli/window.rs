@@ -21,12 +21,14 @@ pub enum Subject {
 
 /// Why no window can be opened, if none can.
 pub fn why_no_window() -> Option<&'static str> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if !cfg!(feature = "gui") {
         Some("this build has no window")
-    } else if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
-        Some("there is no display (DISPLAY is not set)")
+    } else if cfg!(target_os = "macos") {
+        is_set("SSH_CONNECTION").then_some("there is no display in an SSH session")
     } else {
-        None
+        (!["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set))
+            .then_some("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)")
     }
 }
 

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::model::Role;
 
-const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
+const TEMPORARY: &[&str] =
+    &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm", "/var/folders", "/private/var/folders"];
 const SINKS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/fd"];
 /// A folder called `build`, `out` or `tmp_store` in one of these is source.
 const SOURCE_FOLDERS: &[&str] = &["src", "lib", "internal", "pkg"];

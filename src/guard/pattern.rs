@@ -17,7 +17,7 @@ impl TryFrom<String> for Pattern {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let mut parts = text.split_whitespace();
-        let program = parts.next().ok_or("a command needs a program")?.to_owned();
+        let program = parts.next().ok_or("a command needs a program")?.to_ascii_lowercase();
         let (mut words, mut options, mut absent) = (Vec::new(), Vec::new(), Vec::new());
         for part in parts {
             match part.strip_prefix('!') {

@@ -22,6 +22,8 @@ pub fn many(output: &str) -> Vec<String> {
         .collect()
 }
 
+const HOMES: &str = if cfg!(target_os = "macos") { "/Users" } else { "/home" };
+
 impl Shell<'_, '_> {
     /// The arguments that a word becomes.
     pub(super) fn words(&mut self, node: Node, source: &str) -> Vec<String> {
@@ -43,7 +45,7 @@ impl Shell<'_, '_> {
         }
         let value = match node.kind() {
             "word" | "number" if raw == "~" || raw.starts_with("~/") => self.variable("HOME") + &unescape(&raw[1..]),
-            "word" if raw.starts_with('~') => format!("/home/{}", &raw[1..]),
+            "word" if raw.starts_with('~') => format!("{HOMES}/{}", &raw[1..]),
             "word" | "number" => unescape(raw),
             "raw_string" => strip(raw, 1, 1).to_owned(),
             "ansi_c_string" if raw.contains("\\x") || raw.contains("\\0") || raw.contains("\\1") => unknown(),

@@ -40,7 +40,8 @@ impl Shell<'_, '_> {
         if !self.spend(words.iter().map(|word| 1 + word.len() / 64).sum()) || !self.descend() {
             return self.give_up("it is too long");
         }
-        let program = name.rsplit('/').next().unwrap_or_default();
+        // Where file names ignore case, as on macOS, `RM` runs `rm`.
+        let program = &*name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
         // `npx prisma@5 …`
         let output = self.unwrap(program.rsplit_once('@').map_or(program, |(name, _)| name), args, input);
         self.ascend();

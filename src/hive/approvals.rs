@@ -1,10 +1,8 @@
-//! The queue of what waits for the human, and the limits that the human has set.
+//! The queue of what waits for the human.
 
-use serde::Deserialize;
-
-use super::{Hive, error::Result, files, now};
+use super::{Hive, error::Result, now};
 use crate::model::{
-    Act, AgentId, Approval, ApprovalId, Change, Decision, Draft, Hire, Limits, Matter, Message, Party, Tag, text,
+    Act, AgentId, Approval, ApprovalId, Change, Decision, Draft, Hire, Matter, Message, Party, Tag, text,
 };
 
 /// Of each kind, so that a flood of questions keeps no call out. Nobody would get through more.
@@ -18,7 +16,7 @@ impl Hive {
             return None;
         }
         let id = ApprovalId(self.office.last_approval + 1);
-        let (summary, reason) = (text::exact(summary, 16_000), text::line(reason, 1000));
+        let (summary, reason) = (text::for_judging(summary, Approval::SHOWN), text::line(reason, 1000));
         self.emit(Change::Asked {
             approval: Approval { id, agent: agent.cloned(), matter, summary, reason, asked_at: now(), parked: false },
         });
@@ -47,9 +45,11 @@ impl Hive {
                     body: note.to_owned(),
                     ..Draft::default()
                 };
+                let id = self.router.next_id();
+                let reply = self.compose(id, &Party::Human, draft)?;
                 // First, or the reply would settle it as answered by mail.
                 self.settle_approval(approval.id, decision, note);
-                self.send(draft)?;
+                self.post(reply);
                 self.mark_read(&Party::Human, &[*mail])?;
             }
             (Matter::Hire { recruit }, asker) => {
@@ -82,47 +82,5 @@ impl Hive {
             _ => return,
         };
         self.ask(message.from.agent(), matter, &message.headline(), &message.body);
-    }
-
-    pub fn set_limits(&mut self, limits: Limits) -> Result<()> {
-        check(&limits)?;
-        self.limits.refresh(parse_limits);
-        self.limits.save(limits)?;
-        self.reload_limits();
-        Ok(())
-    }
-
-    /// A file that does not parse leaves the last limits in force, which the log remembers across a start.
-    pub(super) fn reload_limits(&mut self) {
-        self.limits.refresh(parse_limits);
-        self.touch(self.layout.limits());
-        let unknown = text::list(self.limits.value().extra.keys());
-        let problem = self.limits.problem().map(|it| format!("{it}; the last good limits stay in force"));
-        if problem.is_none() && *self.limits.value() != self.office.limits {
-            self.emit(Change::LimitsChanged { limits: self.limits.value().clone() });
-        }
-        self.set_fault(
-            "limits.json",
-            problem.or((!unknown.is_empty()).then(|| format!("no limit is called {unknown}"))),
-        );
-    }
-}
-
-pub(super) fn parse_limits(text: &str) -> Result<Limits, String> {
-    let value = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let object = files::object(value, &["office", "agents", "unpriced_tokens", "unattended", "confirmed"])?;
-    Limits::deserialize(object).map_err(|error| error.to_string()).and_then(|limits| check(&limits).map(|()| limits))
-}
-
-fn check(limits: &Limits) -> Result<(), String> {
-    match limits
-        .agents
-        .values()
-        .chain([&limits.office])
-        .filter_map(|ceiling| ceiling.usd)
-        .find(|usd| !(0.0..1e9).contains(usd))
-    {
-        Some(usd) => Err(format!("a ceiling of ${usd} makes no sense")),
-        None => Ok(()),
     }
 }

@@ -5,6 +5,8 @@ use crate::model::{Act, Address, ConversationId, Draft, Envelope, Message, Messa
 
 /// Of the ids and thread names that senders choose.
 const MAX_LABEL: usize = 100;
+/// More than an office holds.
+const MAX_NAMES: usize = 1000;
 
 impl Hive {
     pub(super) fn compose(&self, id: MessageId, from: &Party, mut draft: Draft) -> Result<Message> {
@@ -12,7 +14,10 @@ impl Hive {
             return Err("it has neither a \"subject\" nor a \"body\"".into());
         }
         if (draft.subject.len() + draft.body.len()) as u64 > order::MAX_BYTES {
-            return Err("it is larger than the limit of 1 MiB; put the content in a file and send its path".into());
+            return Err(order::TOO_LARGE.into());
+        }
+        if draft.to.len() > MAX_NAMES {
+            return Err(format!("\"to\" has more than {MAX_NAMES} names").into());
         }
         let named_parent = draft.in_reply_to.as_deref().and_then(|parent| self.find_parent(from, parent));
         if let (None, Some(unknown)) = (&named_parent, draft.in_reply_to.take()) {
@@ -74,6 +79,7 @@ impl Hive {
             let named = match name.trim().trim_start_matches('@').to_lowercase().as_str() {
                 "human" | "user" => vec![Party::Human],
                 "office" => vec![self.superior(from)],
+                "broadcast" | "all" | "everyone" if is_broadcast => continue,
                 "broadcast" | "all" | "everyone" => {
                     is_broadcast = true;
                     self.office.members.iter().map(|member| (&member.agent.id).into()).collect()

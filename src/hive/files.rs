@@ -2,17 +2,19 @@
 
 use std::{
     fs::{self, File},
-    io::{ErrorKind, Read, Write},
-    path::{Path, PathBuf},
+    io::{self, ErrorKind, Read, Write},
+    path::Path,
 };
 
 use rustix::fs::{Mode, OFlags};
 use serde::Serialize;
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::{At, Error, Result};
 use crate::model::{Extra, text};
+
+/// Of any file that is read whole.
+pub const MAX_BYTES: u64 = 64 << 20;
 
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     match encoding_rs::UTF_8.decode(bytes) {
@@ -21,8 +23,19 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     }
 }
 
+pub fn check_size(bytes: u64) -> io::Result<()> {
+    let refusal =
+        || io::Error::new(ErrorKind::FileTooLarge, format!("it is over the limit of {} MiB", MAX_BYTES >> 20));
+    if bytes > MAX_BYTES { Err(refusal()) } else { Ok(()) }
+}
+
+/// Reads a file of the human's, which may be a link.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    check_size(fs::metadata(path)?.len()).and_then(|()| fs::read(path))
+}
+
 pub fn read_text(path: &Path) -> Result<String> {
-    decode(&fs::read(path).at(path)?).map_err(|cause| format!("{}: {cause}", path.display()).into())
+    decode(&read(path).at(path)?).map_err(|cause| format!("{}: {cause}", path.display()).into())
 }
 
 /// Reads a file that an agent controls. A link is not followed, and a pipe or device is not opened.
@@ -108,71 +121,5 @@ pub fn object(value: Value, known: &[&str]) -> Result<Extra, String> {
     match value {
         Value::Object(object) => spell_keys(object, known),
         other => Err(format!("expected an object {{…}}, found {}", text::line(&other.to_string(), 40))),
-    }
-}
-
-/// A file that both the office and the human write. It keeps the last value that parsed.
-pub struct Stored<T> {
-    path: PathBuf,
-    value: T,
-    /// Of the bytes last read or written, to tell the office's own writes from edits.
-    hash: Option<u64>,
-    problem: Option<String>,
-}
-
-impl<T: Default> Stored<T> {
-    pub fn unread(path: PathBuf) -> Self {
-        Self { path, value: T::default(), hash: None, problem: None }
-    }
-
-    pub fn open(path: PathBuf, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<Self> {
-        let mut stored = Self::unread(path);
-        stored.refresh(parse);
-        stored.problem.take().map_or(Ok(stored), |problem| Err(problem.into()))
-    }
-}
-
-impl<T> Stored<T> {
-    pub fn value(&self) -> &T {
-        &self.value
-    }
-
-    pub fn problem(&self) -> Option<&str> {
-        self.problem.as_deref()
-    }
-
-    /// Reads the file again, and tells whether that gave a new value.
-    pub fn refresh(&mut self, parse: impl FnOnce(&str) -> Result<T, String>) -> bool {
-        let parsed = match fs::read(&self.path) {
-            // What was wrong may have been outside the file, as an assignee is who has since been hired.
-            Ok(bytes) if self.hash.replace(xxh3_64(&bytes)) == self.hash && self.problem.is_none() => return false,
-            Ok(bytes) => decode(&bytes).and_then(|text| parse(&text)),
-            Err(error) => {
-                self.hash = None;
-                // Editors save by removing the file first. If it stays away, the next save brings it back.
-                if error.kind() == ErrorKind::NotFound {
-                    self.problem = None;
-                    return false;
-                }
-                Err(error.to_string())
-            }
-        };
-        self.problem = parsed.map(|value| self.value = value).err().map(|it| format!("{}: {it}", self.path.display()));
-        self.problem.is_none()
-    }
-
-    pub fn writable(&self) -> Result<()> {
-        self.problem.clone().map_or(Ok(()), |problem| Err(Error::Broken(problem)))
-    }
-
-    pub fn save(&mut self, value: T) -> Result<()>
-    where
-        T: Serialize,
-    {
-        self.writable()?;
-        let bytes = to_json(&value);
-        replace(&self.path, &bytes)?;
-        (self.value, self.hash) = (value, Some(xxh3_64(&bytes)));
-        Ok(())
     }
 }

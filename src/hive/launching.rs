@@ -1,9 +1,10 @@
 //! `launch.toml`: what a role's agents, or one agent, are started with besides their provider's own.
 
-use std::{collections::BTreeMap, fs, io::ErrorKind, path::Path};
+use std::{collections::BTreeMap, io::ErrorKind, path::Path};
 
 use serde::Deserialize;
 
+use super::files;
 use crate::model::{AgentId, Provider, Role};
 
 #[derive(Default, Deserialize)]
@@ -27,7 +28,7 @@ pub struct Extras {
 
 impl LaunchFile {
     pub fn read(path: &Path) -> Result<Self, String> {
-        let parsed = match fs::read(path) {
+        let parsed = match files::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(error.to_string()),
             // Not the error whole, which quotes the line, and that may hold a key.

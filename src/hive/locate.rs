@@ -60,8 +60,23 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// Where the hive of `project` is, or will be made.
 pub fn hive_of(project: &Path) -> Result<Layout> {
+    hive_under(&data_folder()?, project)
+}
+
+/// Of the projects in the data folder that still exist, the one whose log was written last, with its hive.
+pub fn last_used() -> Result<Option<(PathBuf, Layout)>> {
+    let used = |dir: fs::DirEntry| {
+        let layout = Layout::new(&dir.path().join("hive")).ok()?;
+        let project = Mark::stored(&layout).map(|mark| mark.path).filter(|path| path.is_dir())?;
+        Some((layout.log().metadata().ok()?.modified().ok()?, (project, layout)))
+    };
+    let all = fs::read_dir(data_folder()?).into_iter().flatten().flatten().filter_map(used);
+    Ok(all.max_by_key(|(time, _)| *time).map(|(_, found)| found))
+}
+
+fn data_folder() -> Result<PathBuf> {
     let base = etcetera::choose_base_strategy().map_err(|_| "there is no home folder; set HOME or pass --hive")?;
-    hive_under(&base.data_dir().join("hivefloor"), project)
+    Ok(base.data_dir().join("hivefloor"))
 }
 
 fn hive_under(data: &Path, project: &Path) -> Result<Layout> {
@@ -124,6 +139,11 @@ impl Mark {
         }
         Ok(Self { path: project.to_owned(), inode: meta.ino(), created: meta.created().ok() })
     }
+}
+
+/// On the disk that holds the folder.
+pub fn free_mib(folder: &Path) -> std::io::Result<u64> {
+    Ok(rustix::fs::statvfs(folder).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20)?)
 }
 
 #[cfg(test)]

@@ -83,7 +83,11 @@ impl Mailbox {
     /// Writes `recipient`'s copy by way of `scratch`, so that the inbox never shows half a file.
     pub(super) fn put(&self, message: &Message, recipient: &Party, scratch: &Path) -> Result<()> {
         let to = if message.to == Address::Broadcast { Address::Broadcast } else { Address::One(recipient.clone()) };
-        fs::write(scratch, files::to_json(&Message { to, ..message.clone() })).at(&self.inbox())?;
+        let copy = Message { to, ..message.clone() };
+        // Indenting what a sender has nested could make it a hundred times as long.
+        let bytes =
+            if copy.extra.is_empty() { files::to_json(&copy) } else { serde_json::json!(copy).to_string().into() };
+        fs::write(scratch, bytes).at(&self.inbox())?;
         files::move_to(scratch, &self.unread_path(message.id))
     }
 

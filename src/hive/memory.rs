@@ -21,7 +21,7 @@ use super::{
 };
 use crate::model::{AgentId, Note, text};
 
-pub const MAX_BYTES: u64 = 64 << 20;
+pub use super::files::MAX_BYTES;
 const MAX_NOTE_BYTES: usize = 4000;
 const PIN: &str = "[pin]";
 

@@ -8,6 +8,7 @@ pub mod archive;
 mod briefing;
 mod briefs;
 pub mod building;
+mod chasing;
 mod compose;
 mod error;
 mod files;
@@ -18,6 +19,7 @@ mod inboxes;
 pub mod launching;
 mod layout;
 mod ledger;
+mod limits;
 pub mod locate;
 pub mod log;
 pub mod mailbox;
@@ -39,6 +41,7 @@ pub mod secrets;
 mod settings;
 pub mod settle;
 mod stages;
+mod stored;
 pub mod tape;
 mod task_mail;
 mod tasks;
@@ -54,11 +57,12 @@ use std::{
 };
 
 pub use error::{Error, Result};
-pub use files::{Stored, read_text};
+pub use files::read_text;
 pub use layout::Layout;
 pub use outbox::Routed;
 pub use reviews::review_of;
 pub use settings::{PermissionMode, Settings, configure};
+pub use stored::Stored;
 
 use self::{ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
 use crate::model::{
@@ -74,6 +78,8 @@ pub struct Hive {
     ledger: Stored<Ledger>,
     limits: Stored<Limits>,
     unread: HashMap<Party, BTreeMap<MessageId, Urgency>>,
+    /// The registry has a change that the disk has not let the office carry out.
+    is_roster_behind: bool,
     router: Router,
     site: seating::Site,
     changes: Stored<seating::Changes>,
@@ -113,6 +119,7 @@ impl Hive {
             settings,
             registry,
             unread: HashMap::new(),
+            is_roster_behind: false,
             unsummarised: HashMap::new(),
             pending: Flushed::default(),
         };
@@ -145,7 +152,7 @@ impl Hive {
             settings.err(),
             ledger,
             map::load(Some(&layout.maps())).err().map(Error::from),
-            Stored::open(layout.limits(), approvals::parse_limits).err(),
+            Stored::open(layout.limits(), limits::parse).err(),
         ]
         .into_iter()
         .flatten()
@@ -242,6 +249,9 @@ impl Hive {
         for edit in [Edit::Registry, Edit::Tasks, Edit::Settings, Edit::Limits] {
             self.take_edit(edit);
         }
+        self.take_edit(Edit::Map(self.layout.floor_changes()));
+        let agents: Vec<_> = self.office.members.iter().map(|member| member.agent.id.clone()).collect();
+        agents.iter().for_each(|agent| self.tend_memory(agent));
         self.sync_roles();
         self.sync_inboxes();
         self.pending.commit.rescan = true;
@@ -249,7 +259,7 @@ impl Hive {
 
     /// Whether something failed for want of a working disk, and waits for [`Hive::retry`].
     pub fn is_stuck(&self) -> bool {
-        self.router.is_stuck() || self.log.is_behind()
+        self.router.is_stuck() || self.log.is_behind() || self.is_roster_behind
     }
 
     pub fn flush(&mut self) -> Flushed {

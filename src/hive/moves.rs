@@ -73,7 +73,7 @@ impl Hive {
         let (party, former) =
             (Party::from(&agent.id), former_manager.filter(|_| agent.role.is_manager()).map(Party::from));
         let mut pooled = String::new();
-        let _ = self.edit_ledger(|ledger| {
+        let stored = self.edit_ledger(|ledger| {
             for task in ledger.tasks.iter_mut().filter(|task| task.status.is_open()) {
                 task.owner = if Some(&task.owner) == former.as_ref() { party.clone() } else { task.owner.clone() };
                 let is_given_up = agent.role.drops_tasks() && task.status.is_with_assignee();
@@ -86,7 +86,7 @@ impl Hive {
                 }
             }
         });
-        self.tell_of_pool(pooled);
+        self.tell_of_pool(stored.map(|()| pooled).unwrap_or_default());
         if let Some(former) = former {
             self.hand_over(&former, agent);
         }

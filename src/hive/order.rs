@@ -7,6 +7,7 @@ use super::files;
 use crate::model::{Draft, Extra, Order, text};
 
 pub const MAX_BYTES: u64 = 1 << 20;
+pub const TOO_LARGE: &str = "it is larger than the limit of 1 MiB; put the content in a file and send its path";
 
 const MAIL_KEYS: &[&str] = &[
     "to recipient recipients",

@@ -55,19 +55,20 @@ impl Hive {
         problem.map_or(Routed::Handled, |_| Routed::LookAgainIn(Duration::from_secs(2)))
     }
 
-    /// Writes an order to the agent's outbox and handles it at once. The outcome is returned instead of mailed.
+    /// Handles an order at once, as if from the agent's outbox. The outcome is returned instead of mailed.
     pub fn submit(&mut self, agent: &AgentId, order: &[u8]) -> Result<String> {
-        let (name, outbox) = (OsString::from(format!("{}.json", self.router.next_id())), self.layout.outbox(agent));
-        self.open_outbox(agent)?;
-        fs::write(self.scratch(), order).at(&outbox)?;
-        files::move_to(&self.scratch(), &outbox.join(&name))?;
-        let claim = self.take_from_outbox(agent, &name)?;
+        if order.len() as u64 > order::MAX_BYTES {
+            return Err(order::TOO_LARGE.into());
+        }
+        let (name, scratch) = (OsString::from(format!("{}.json", self.router.next_id())), self.scratch());
+        fs::write(&scratch, order).at(&scratch)?;
+        let claim = self.claim(agent, &scratch, &name)?;
         self.carry_out_for_caller(claim)
     }
 
     fn take_from_outbox(&mut self, agent: &AgentId, name: &OsStr) -> Result<Claim> {
         self.open_outbox(agent)?;
-        self.claim(agent, &self.layout.outbox(agent).join(name))
+        self.claim(agent, &self.layout.outbox(agent).join(name), name)
     }
 
     /// An outbox that was deleted is made again. One that was replaced by a link is not followed.

@@ -112,7 +112,7 @@ impl Hive {
 
     pub(super) fn reload_registry(&mut self) {
         let edited = self.registry.refresh(Registry::parse);
-        let synced = if edited { self.sync_roster() } else { Ok(()) };
+        let synced = if edited || self.is_roster_behind { self.sync_roster() } else { Ok(()) };
         self.set_fault("registry.json", self.registry.writable().and(synced).err().map(String::from));
     }
 
@@ -135,6 +135,7 @@ impl Hive {
 
     /// Brings the fold and the agents' folders into line with the registry.
     pub(super) fn sync_roster(&mut self) -> Result<()> {
+        self.is_roster_behind = true;
         let mut registry = self.registry.value().clone();
         self.seat_everyone(&mut registry);
         if registry != *self.registry.value() {
@@ -148,6 +149,7 @@ impl Hive {
             self.see_off(id);
         }
         let (manager, mut recast) = (self.office.manager().map(|manager| manager.agent.id.clone()), Vec::new());
+        let mut outcome = Ok(());
         for stored in registry.present() {
             let agent = &self.placed(stored);
             let change = match self.office.member(&agent.id) {
@@ -156,7 +158,11 @@ impl Hive {
                 None => Change::Hired { agent: agent.clone() },
             };
             let before = self.office.member(&agent.id).map(|it| (it.agent.role.clone(), it.agent.paused, it.paused));
-            self.furnish(agent)?;
+            // The others go on, since a handover needs both managers to have changed.
+            if let Err(error) = self.furnish(agent) {
+                outcome = Err(error);
+                continue;
+            }
             self.emit(change);
             recast.extend(before.as_ref().is_some_and(|(role, ..)| *role != agent.role).then(|| agent.clone()));
             if before.map_or(agent.paused, |(_, stored, live)| stored != agent.paused && live != agent.paused) {
@@ -168,7 +174,8 @@ impl Hive {
         if !gone.is_empty() || self.ledger.problem().is_some() || self.office.reviews().next().is_some() {
             self.tend_ledger();
         }
-        Ok(())
+        self.is_roster_behind = outcome.is_err();
+        outcome
     }
 
     /// Everyone who ever had a worktree, as the fold would have them, each with its place in the registry.

@@ -6,7 +6,9 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    ffi::OsStr,
     fs,
+    io::ErrorKind,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -31,6 +33,8 @@ pub(super) struct Router {
     /// Deliveries that the log has, for as long as any claim may be run again.
     logged: HashSet<MessageId>,
     stuck: Vec<Stuck>,
+    /// Until the next try, new orders wait their turn behind those that are stuck.
+    is_disk_full: bool,
 }
 
 /// Work that waits for the disk, or for a file to be mended.
@@ -55,7 +59,7 @@ struct Outcome {
 impl Router {
     pub fn new(layout: &Layout) -> Self {
         let (last_id, repeats) = (MessageId::at(now(), 0), Repeats::load(layout));
-        Self { last_id, repeats, rates: HashMap::new(), logged: HashSet::new(), stuck: Vec::new() }
+        Self { last_id, repeats, rates: HashMap::new(), logged: HashSet::new(), stuck: Vec::new(), is_disk_full: false }
     }
 
     pub fn next_id(&mut self) -> MessageId {
@@ -103,8 +107,13 @@ impl Hive {
     }
 
     pub fn retry(&mut self) {
+        if self.is_roster_behind {
+            self.reload_registry();
+        }
+        self.router.is_disk_full = false;
         for stuck in std::mem::take(&mut self.router.stuck) {
             match stuck {
+                _ if self.router.is_disk_full => self.router.stuck.push(stuck),
                 Stuck::Claim(claim) => self.replay(claim),
                 Stuck::Notice(message) => self.post(*message),
             }
@@ -130,8 +139,8 @@ impl Hive {
         Ok(())
     }
 
-    pub(super) fn claim(&mut self, agent: &AgentId, file: &Path) -> Result<Claim> {
-        let file_name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    pub(super) fn claim(&mut self, agent: &AgentId, file: &Path, name: &OsStr) -> Result<Claim> {
+        let file_name = name.to_string_lossy().into_owned();
         let claim = Claim { id: self.router.next_id(), sender: agent.into(), file_name };
         files::move_to(file, &self.claim_path(claim.id, &claim.sender))?;
         Ok(claim)
@@ -140,6 +149,7 @@ impl Hive {
     /// Takes a new claim to its end: carried out, bounced, or kept for another try.
     pub(super) fn carry_through(&mut self, claim: Claim) {
         let outcome = match self.count_against_rate(&claim.sender) {
+            Ok(()) if self.router.is_disk_full => return self.router.stuck.push(Stuck::Claim(claim)),
             Ok(()) => self.carry_out_or_bounce(&claim),
             Err((reason, 1)) => self.bounce(&claim, &reason),
             // A flood is not answered with a flood.
@@ -317,6 +327,7 @@ impl Hive {
         if !self.office.faults.contains_key("mail") {
             self.set_fault("mail", Some(format!("{error}; nothing is lost, and the office keeps trying")));
         }
+        self.router.is_disk_full |= matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::StorageFull);
         self.router.stuck.push(stuck);
     }
 }

@@ -29,13 +29,17 @@ impl Settler {
     pub fn start() -> io::Result<Self> {
         let (queue, waiting) = crossbeam_channel::unbounded::<Vec<Settled>>();
         let thread = thread::Builder::new().name("settler".into()).spawn(move || {
-            while let Ok(mut batch) = waiting.recv() {
+            let mut batch = Vec::new();
+            while let Ok(first) = waiting.recv() {
+                batch.extend(first);
                 let until = std::time::Instant::now() + GATHER;
                 while let Ok(more) = waiting.recv_deadline(until) {
                     batch.extend(more);
                 }
-                // Claims that stay are run again at the next start, to no effect.
-                let _ = settle(&batch);
+                // Claims that stay go with the next batch, or are run again at the next start.
+                if settle(&batch).is_ok() {
+                    batch = Vec::new();
+                }
             }
         })?;
         Ok(Self { queue, thread })

@@ -6,9 +6,27 @@ use crate::model::{
     TaskStep, TaskUpdate, text,
 };
 
+/// In bytes, of a description or a result. Each change to a task writes the whole ledger.
+const MAX_TEXT: usize = 64 << 10;
+const MAX_DEPENDENCIES: usize = 2000;
+
+fn check_size(change: &TaskChange) -> Result<()> {
+    let (text, dependencies) = match change {
+        TaskChange::AddTask(new) => (new.description.len(), new.depends_on.len()),
+        TaskChange::UpdateTask(update) => (0, update.depends_on.as_ref().map_or(0, Vec::len)),
+        TaskChange::FinishTask(end) | TaskChange::CancelTask(end) => (end.result.len(), 0),
+    };
+    match () {
+        () if text > MAX_TEXT => Err("its text is over the limit of 64 KiB; put it in a file and name that".into()),
+        () if dependencies > MAX_DEPENDENCIES => Err(format!("a task depends on at most {MAX_DEPENDENCIES}").into()),
+        () => Ok(()),
+    }
+}
+
 impl Hive {
     /// `order` names the outbox file that asked for it, if one did.
     pub fn change_task(&mut self, by: &Party, change: TaskChange, order: Option<MessageId>) -> Result<TaskId> {
+        check_size(&change)?;
         self.reload_ledger();
         self.ledger.writable()?;
         let mut ledger = self.ledger.value().clone();
@@ -36,7 +54,9 @@ impl Hive {
     /// `done` in reply to a brief finishes its task, and `refuse` hands it back.
     pub(super) fn follow_reply(&mut self, reply: &Message) -> Result<()> {
         if let Some(task) = self.review_answered(&reply.from, reply.act, reply.in_reply_to) {
-            return self.take_verdict(task, reply);
+            // After a crash, the verdict on the review before can come again.
+            let is_stale = self.task(task).and_then(|it| it.brief.as_ref()).is_some_and(|brief| brief.mail > reply.id);
+            return if is_stale { Ok(()) } else { self.take_verdict(task, reply) };
         }
         let is_answered = |task: &Task| {
             task.brief
@@ -54,7 +74,9 @@ impl Hive {
             let Some(task) = ledger.tasks.iter_mut().find(|task| is_answered(task)) else { return };
             if reply.act == Act::Done {
                 let result = if reply.body.trim().is_empty() { &reply.subject } else { &reply.body };
-                (task.status, task.result) = (TaskStatus::Done, Some(result.clone()));
+                // The mail has the rest.
+                (task.status, task.result) =
+                    (TaskStatus::Done, Some(result[..result.floor_char_boundary(MAX_TEXT)].into()));
             } else {
                 task.assignee = None;
             }

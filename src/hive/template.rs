@@ -25,7 +25,7 @@ pub fn create(layout: &Layout, project: &Path, demo: bool) -> Result<()> {
         return Ok(());
     }
     let root = layout.root();
-    if files::names_in(root)?.iter().any(|name| !matches!(name.as_str(), "registry.json.tmp" | "lost+found")) {
+    if !is_vacant(root)? {
         return Err(format!(
             "{} has files but no registry.json, so it is no hive. Name an empty or new folder; if it was a hive, \
              `git checkout registry.json` there brings the file back",
@@ -35,6 +35,11 @@ pub fn create(layout: &Layout, project: &Path, demo: bool) -> Result<()> {
     }
     fs::create_dir_all(root).and_then(|()| fs::set_permissions(root, Permissions::from_mode(0o700))).at(root)?;
     files::replace(&layout.registry(), &files::to_json(&Registry::new(project, demo)))
+}
+
+/// Whether it holds nothing but what a file system, the Finder or a start that was cut short leaves.
+pub fn is_vacant(root: &Path) -> Result<bool> {
+    Ok(files::names_in(root)?.iter().all(|name| ["registry.json.tmp", "lost+found", ".DS_Store"].contains(&&**name)))
 }
 
 /// Adds what is missing. It runs at every start, so a first start that was cut short is finished by the next.

@@ -39,7 +39,10 @@ pub enum Edit {
     Document(PathBuf),
 }
 
-/// Watches single folders, never `.done/` or `.git`, so the number of watches does not grow with history.
+/// FSEvents follows a whole tree at no cost, but allows few roots, and starts again for each new one.
+const WATCHES_ALL: bool = cfg!(target_os = "macos");
+
+/// With inotify it watches single folders, never `.done/` or `.git`, so the number of watches does not grow with history.
 pub struct Watcher {
     layout: Layout,
     inner: RecommendedWatcher,
@@ -56,23 +59,22 @@ impl Watcher {
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let mut inner = RecommendedWatcher::new(handle, config)?;
-        for dir in [
-            layout.root().to_owned(),
-            layout.roles(),
-            layout.providers(),
-            layout.maps(),
-            layout.mailbox(&Party::Human).inbox(),
-        ] {
-            inner.watch(&dir, RecursiveMode::NonRecursive)?;
+        if WATCHES_ALL {
+            inner.watch(layout.root(), RecursiveMode::Recursive)?;
+        } else {
+            let inbox = layout.mailbox(&Party::Human).inbox();
+            for dir in [layout.root().to_owned(), layout.roles(), layout.providers(), layout.maps(), inbox] {
+                inner.watch(&dir, RecursiveMode::NonRecursive)?;
+            }
+            inner.watch(&layout.knowledge(), RecursiveMode::Recursive)?;
         }
-        inner.watch(&layout.knowledge(), RecursiveMode::Recursive)?;
         Ok(Self { layout: layout.clone(), inner })
     }
 
     pub fn add(&mut self, agent: &AgentId) -> notify::Result<()> {
         self.folders(agent).iter().try_for_each(|dir| {
             fs::create_dir_all(dir)?;
-            self.inner.watch(dir, RecursiveMode::NonRecursive)
+            if WATCHES_ALL { Ok(()) } else { self.inner.watch(dir, RecursiveMode::NonRecursive) }
         })
     }
 

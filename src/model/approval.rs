@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, ApprovalId, MessageId, Recruit, Timestamp, word_enum};
+use super::{AgentId, ApprovalId, MessageId, Recruit, Timestamp, text, word_enum};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
@@ -19,6 +19,11 @@ pub struct Approval {
     pub asked_at: Timestamp,
     /// The call was refused for now, and the agent has gone on with other work.
     pub parked: bool,
+}
+
+impl Approval {
+    /// The most characters of a summary.
+    pub const SHOWN: usize = 16_000;
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -78,7 +83,8 @@ pub struct Scope {
 
 impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "`{} …` under {}", self.prefix.join(" "), self.path.display())?;
+        let prefix = shlex::try_join(self.prefix.iter().map(String::as_str)).unwrap_or(self.prefix.join(" "));
+        f.write_str(&text::for_judging(&format!("`{prefix} …` under {}", self.path.display()), usize::MAX))?;
         self.rule.iter().try_for_each(|rule| write!(f, " [{rule}]"))
     }
 }

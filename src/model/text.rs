@@ -24,12 +24,36 @@ pub fn block(text: &str) -> String {
     text.chars().filter(|&c| matches!(c, '\n' | '\t') || !is_unsafe(c)).collect()
 }
 
-/// For what the human must judge: control characters are spelt out and not dropped, and a cut says how much it hides.
-pub fn exact(text: &str, max: usize) -> String {
-    let spell =
-        |c: char| if c != '\n' && c != '\t' && is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() };
-    let (shown, hidden) = (text.chars().take(max).map(spell).collect::<String>(), text.chars().skip(max).count());
-    if hidden == 0 { shown } else { format!("{shown}\n… and {hidden} more characters") }
+/// Draws as nothing, or as a space that no shell takes for one.
+fn is_invisible(c: char) -> bool {
+    let is_format =
+        matches!(c, '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{180E}' | '\u{200B}'..='\u{200F}' | '\u{2060}'..='\u{206F}');
+    let is_filler = matches!(c, '\u{115F}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{FFA0}' | '\u{FEFF}');
+    is_format
+        || is_filler
+        || matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{E0000}'..='\u{E01EF}')
+        || (c.is_whitespace() && !c.is_ascii())
+}
+
+/// For what the human must judge: what cannot be seen is spelt out and not dropped.
+pub fn exact(text: &str) -> String {
+    let is_hidden = |c| c != '\n' && c != '\t' && (is_unsafe(c) || is_invisible(c));
+    text.chars().map(|c| if is_hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Exact, and with nothing pushed out of sight: a long gap says how long it is, and a cut how much it hides.
+pub fn for_judging(text: &str, max: usize) -> String {
+    let (shown, hidden) = text.split_at(text.char_indices().nth(max).map_or(text.len(), |(index, _)| index));
+    let (shown, is_gap) = (exact(shown), |byte: &u8| byte.is_ascii_whitespace());
+    let squeeze = |run: &[u8]| match run.iter().filter(|byte| **byte == b'\n').count() {
+        breaks @ 4.. => format!("\n[{} blank lines]\n", breaks - 1),
+        breaks if is_gap(&run[0]) && run.len() > 40 => {
+            format!("{} [{} blanks] ", "\n".repeat(breaks), run.len() - breaks)
+        }
+        _ => String::from_utf8_lossy(run).into_owned(),
+    };
+    let shown: String = shown.as_bytes().chunk_by(|one, next| is_gap(one) == is_gap(next)).map(squeeze).collect();
+    if hidden.is_empty() { shown } else { format!("{shown}\n… and {} more characters", hidden.chars().count()) }
 }
 
 /// `1 task`, `2 tasks`.
@@ -57,6 +81,15 @@ mod tests {
         assert_eq!(line("  a\r\n\tb \x1b[2Jc\u{202E}d ", 40), "a b [2Jc d");
         assert_eq!(line("日本語のテキスト", 4), "日本語…");
         assert_eq!(line("four", 4), "four");
+    }
+
+    #[test]
+    fn what_is_judged_hides_nothing() {
+        assert_eq!(for_judging("echo \u{200B}#; rm\u{A0}x\r", 99), r"echo \u{200b}#; rm\u{a0}x\r");
+        assert_eq!(for_judging(&format!("ls{}rm", "\n".repeat(21)), 99), "ls\n[20 blank lines]\nrm");
+        assert_eq!(for_judging(&format!("ls;{}rm", " ".repeat(90)), 99), "ls; [90 blanks] rm");
+        assert_eq!(for_judging("if é; then\n\n\t    x", 99), "if é; then\n\n\t    x");
+        assert_eq!(for_judging("日本語", 1), "日\n… and 2 more characters");
     }
 
     #[test]

@@ -1,6 +1,14 @@
 //! Accepts connections and hands what they say to the runtime.
 
-use std::{io, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    io,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -9,6 +17,7 @@ use tokio::{
         unix::{OwnedReadHalf, OwnedWriteHalf},
     },
     sync::{Notify, mpsc, oneshot},
+    time::timeout,
 };
 
 use super::{PROTOCOL, mcp, relay};
@@ -17,8 +26,11 @@ use crate::model::{Frame, MessageId, Request, Update};
 const MAX_GREETING: u64 = 4096;
 /// Of a hook's payload, which can hold a whole file, and of one request.
 const MAX_PAYLOAD: u64 = 64 << 20;
-/// A client that falls this many writes behind is cut off, so that it cannot fill the office's memory.
+/// A client that falls this many writes or bytes behind is cut off, so that it cannot fill the office's memory.
 const MAX_BACKLOG: usize = 20_000;
+const MAX_BACKLOG_BYTES: usize = 32 << 20;
+/// For a caller to say what it wants, and for a hook to send its payload.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 pub type Answerer<T> = oneshot::Sender<Result<T, String>>;
 pub type Inbound = mpsc::UnboundedSender<Incoming>;
@@ -67,13 +79,20 @@ pub struct Client {
     /// Holds one frame, so that a slow viewer gets fewer frames and not older ones.
     pub frames: mpsc::Sender<Frame>,
     lines: mpsc::Sender<Arc<[u8]>>,
-    cut_off: Arc<Notify>,
+    backlog: Arc<Backlog>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    bytes: AtomicUsize,
+    cut_off: Notify,
 }
 
 impl Client {
     pub fn send(&self, lines: Arc<[u8]>) {
-        if self.lines.try_send(lines).is_err() {
-            self.cut_off.notify_one();
+        let behind = self.backlog.bytes.fetch_add(lines.len(), Ordering::Relaxed);
+        if behind > MAX_BACKLOG_BYTES || self.lines.try_send(lines).is_err() {
+            self.backlog.cut_off.notify_one();
         }
     }
 
@@ -112,11 +131,12 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound, is_agents:
     }
     let (reader, mut writer) = stream.into_split();
     let (mut reader, mut greeting) = (BufReader::new(reader), String::new());
-    (&mut reader).take(MAX_GREETING).read_line(&mut greeting).await?;
+    timeout(PATIENCE, (&mut reader).take(MAX_GREETING).read_line(&mut greeting)).await??;
     match *greeting.trim_end_matches('\n').split('\t').collect::<Vec<_>>() {
         [run, "hook", event, doorbell] => {
             let mut payload = Vec::new();
-            let outcome = if reader.take(MAX_PAYLOAD).read_to_end(&mut payload).await? as u64 == MAX_PAYLOAD {
+            let length = timeout(PATIENCE, reader.take(MAX_PAYLOAD).read_to_end(&mut payload)).await??;
+            let outcome = if length as u64 == MAX_PAYLOAD {
                 Err(format!("the hook's payload is larger than {} MiB", MAX_PAYLOAD >> 20))
             } else {
                 let (run, event, doorbell) =
@@ -143,12 +163,12 @@ async fn converse(id: ClientId, stream: UnixStream, inbound: Inbound, is_agents:
             let is_agents = peer.pid().is_none_or(|pid| is_agents(pid as u32));
             writer.write_all(format!("{PROTOCOL}\n").as_bytes()).await?;
             let ((lines, queued), (frames, framed)) = (mpsc::channel(MAX_BACKLOG), mpsc::channel(1));
-            let cut_off = Arc::new(Notify::new());
-            let _ = inbound.send(Incoming::Joined(id, Client { is_agents, frames, lines, cut_off: cut_off.clone() }));
+            let backlog = Arc::<Backlog>::default();
+            let _ = inbound.send(Incoming::Joined(id, Client { is_agents, frames, lines, backlog: backlog.clone() }));
             let outcome = tokio::select! {
                 outcome = read_requests(id, reader, &inbound) => outcome,
-                outcome = write_updates(writer, queued, framed) => outcome,
-                () = cut_off.notified() => Ok(()),
+                outcome = write_updates(writer, queued, framed, &backlog) => outcome,
+                () = backlog.cut_off.notified() => Ok(()),
             };
             let _ = inbound.send(Incoming::Left(id));
             outcome
@@ -163,7 +183,7 @@ async fn wait_with_signs(
     writer: &mut OwnedWriteHalf,
 ) -> io::Result<Option<String>> {
     loop {
-        match tokio::time::timeout(Duration::from_secs(2), &mut reply).await {
+        match timeout(Duration::from_secs(2), &mut reply).await {
             Ok(reply) => return Ok(reply.ok()),
             Err(_) => writer.write_all(b" ").await?,
         }
@@ -189,10 +209,11 @@ async fn write_updates(
     mut writer: OwnedWriteHalf,
     mut lines: mpsc::Receiver<Arc<[u8]>>,
     mut frames: mpsc::Receiver<Frame>,
+    backlog: &Backlog,
 ) -> io::Result<()> {
     loop {
         let next = tokio::select! {
-            lines = lines.recv() => lines,
+            lines = lines.recv() => lines.inspect(|it| _ = backlog.bytes.fetch_sub(it.len(), Ordering::Relaxed)),
             Some(frame) = frames.recv() => Some(encode([Update::Frame(frame)])),
         };
         let Some(bytes) = next else { return Ok(()) };

@@ -41,8 +41,9 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// Whether a new index might not have it.
     fn is_damage(&self) -> bool {
-        use rusqlite::ErrorCode::{DatabaseBusy, DiskFull};
-        matches!(self, Self::Index(error) if !matches!(error.sqlite_error_code(), Some(DatabaseBusy | DiskFull)))
+        use rusqlite::ErrorCode::{DatabaseBusy, DiskFull, OutOfMemory, SystemIoFailure};
+        let is_the_machines = |code| matches!(code, DatabaseBusy | DiskFull | OutOfMemory | SystemIoFailure);
+        matches!(self, Self::Index(error) if !error.sqlite_error_code().is_some_and(is_the_machines))
     }
 }
 

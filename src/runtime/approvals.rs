@@ -9,11 +9,12 @@ use crate::{
     agents::hook::{Hook, HookEvent, Reply},
     guard::budget,
     hive::now,
-    model::{AgentId, Approval, ApprovalId, Change, Decision, Matter, text},
+    model::{Activity, AgentId, Approval, ApprovalId, Change, Decision, Matter, text},
 };
 
 const PARKED: &str = "The human has not answered, so this is parked. Do not retry it or work round it. Go on with other \
                       work, or end your turn; you are mailed when the human decides.";
+const TOO_LONG: &str = "This needs the human, and is too long to be shown. Run the part that needs them by itself.";
 
 /// A hook that waits for its reply.
 pub struct Held {
@@ -25,15 +26,20 @@ pub struct Held {
 impl Runtime {
     pub(super) fn hold(&mut self, id: &AgentId, hook: &Hook, matter: Matter, reason: &str) -> Option<Reply> {
         let folder = hook.payload.cwd.as_ref().or(self.hive.office().member(id).map(|member| &member.agent.cwd));
-        let reason = &format!("in {}, {reason}", folder?.display());
+        let sandbox = if hook.leaves_sandbox() { "outside the CLI's sandbox and " } else { "" };
+        let reason = &format!("{sandbox}in {}, {reason}", text::line(&folder?.to_string_lossy(), 300));
+        let call = hook.in_full();
+        // The CLI's own prompt stays open in its terminal, and shows all of it.
+        if hook.activity() == Activity::Shell && call.chars().count() > Approval::SHOWN {
+            return (hook.event == HookEvent::PreTool).then(|| Reply::Deny(format!("{TOO_LONG} It was held {reason}")));
+        }
         let is_same = |it: &&Approval| {
             it.agent.as_ref() == Some(id)
                 && it.parked
                 && matter.call().is_some_and(|call| it.matter.call() == Some(call))
         };
         let is_parked = self.hive.office().approvals.iter().any(|it| is_same(&it));
-        let Some(approval) = (!is_parked).then(|| self.hive.ask(Some(id), matter, &hook.in_full(), reason)).flatten()
-        else {
+        let Some(approval) = (!is_parked).then(|| self.hive.ask(Some(id), matter, &call, reason)).flatten() else {
             self.run_of(id)?.session.close_question();
             return Some(Reply::Deny(PARKED.to_owned()));
         };

@@ -20,7 +20,6 @@ impl Runtime {
 
     /// A process keeps the folder, the program and the permissions that it was started with.
     pub(super) fn follow_changes(&mut self, agent: &Agent) {
-        self.sync_trees();
         let (start, is_unattended) = (
             |it: &Agent| (it.cwd.clone(), it.provider.clone(), it.model.clone(), it.command.clone()),
             self.is_unattended(agent),

@@ -101,6 +101,7 @@ impl Runtime {
         self.desks.keys().cloned().collect::<Vec<_>>().iter().for_each(|agent| self.scan_outbox(agent));
         self.work_off_backlog(usize::MAX);
         self.hive.take_all_edits();
+        self.hive.retry();
         interrupted.iter().for_each(|agent| self.ask_to_go_on(agent, "The office closed"));
         forced.sort();
         forced.dedup();

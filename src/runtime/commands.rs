@@ -141,6 +141,7 @@ impl Runtime {
                 hive::configure(self.hive.layout(), &key, &value)?;
                 self.on_timer(Timer::Edit(Edit::Settings));
             }
+            Command::Land(_) if self.is_disk_full() => return Err("the disk is full, so nothing lands".to_owned()),
             Command::Land(tasks) => self.hive.land(&tasks)?,
             Command::SendBack { task, note } => self.hive.send_back(task, &note)?,
             Command::SetLimits(limits) => self.hive.set_limits(limits)?,
@@ -189,11 +190,8 @@ impl Runtime {
         Asker(id, ticket): Asker,
         find: impl FnOnce(&Layout) -> Result<Answer, String> + Send + 'static,
     ) {
-        let layout = self.hive.layout().clone();
-        let reply = move || server::encode([Update::Reply { ticket, result: find(&layout) }]);
-        self.start_job(tokio::task::spawn_blocking(reply), move |runtime, reply| {
-            runtime.viewers.get(&id).zip(reply.ok()).into_iter().for_each(|(viewer, reply)| viewer.client.send(reply));
-        });
+        let reply = move |layout: &Layout| server::encode([Update::Reply { ticket, result: find(layout) }]);
+        self.start_reader(reply, move |runtime, reply| _ = runtime.viewers.get(&id).map(|it| it.client.send(reply)));
     }
 
     fn desk(&mut self, agent: &AgentId) -> Result<&mut Desk, String> {

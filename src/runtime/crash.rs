@@ -1,14 +1,14 @@
 //! Tells a crash from a stop, and ends what a crashed office left running.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{self, Write},
-    os::unix::fs::OpenOptionsExt,
     path::PathBuf,
     time::Duration,
 };
 
 use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
 
 use crate::{
     agents::{
@@ -76,10 +76,17 @@ pub fn stop_wanting(layout: &Layout) -> io::Result<()> {
 
 /// A revival must not change whose key pays, so the variables of the office and of each agent are kept until a stop.
 pub fn keep_environment(layout: &Layout, agent: Option<&AgentId>, env: &Environment) {
-    let file =
-        File::options().write(true).create(true).truncate(true).mode(0o600).open(environment_file(layout, agent));
-    // A demo has no such folder. On a full disk, a revival falls back on the variables of whoever causes it.
-    let _ = file.and_then(|mut file| file.write_all(&serde_json::to_vec(env)?));
+    // Readable by the user alone.
+    let keep = |mut file: NamedTempFile| {
+        file.write_all(&serde_json::to_vec(env)?)?;
+        file.persist(environment_file(layout, agent)).map_err(io::Error::from)
+    };
+    // A demo has no such folder. On a full disk, what was kept before stays.
+    let _ = NamedTempFile::new_in(wanted_dir(layout)).and_then(keep);
+}
+
+pub fn forget_environment(layout: &Layout, agent: &AgentId) {
+    let _ = fs::remove_file(environment_file(layout, Some(agent)));
 }
 
 pub fn kept_environment(layout: &Layout, agent: Option<&AgentId>) -> Option<Environment> {

@@ -16,14 +16,19 @@ type Outcome<T> = Result<T, String>;
 impl Runtime {
     /// Has the worktree prepared before the agent's process starts. Tells whether there is one to wait for.
     pub(super) fn await_tree(&mut self, id: &AgentId) -> bool {
-        self.sync_trees();
-        let has_one = self.hive.office().member(id).is_some_and(|member| member.agent.repository.is_some());
+        let agent = self.hive.office().member(id).map(|member| &member.agent).filter(|it| it.repository.is_some());
+        let has_one = agent.is_some();
+        if has_one && self.trees.get(id).map(|tree| &tree.agent) != agent {
+            self.sync_trees();
+        }
         self.trees.get_mut(id).filter(|_| has_one).map(|tree| tree.is_awaited = true).is_some()
     }
 
     pub(super) fn checkpoint(&mut self, id: &AgentId, message: String, waiter: Waiter) {
+        // One from an outbox can wait until the worktree is prepared, as after a start.
+        let can_wait = matches!(waiter, Waiter::Outbox);
         match (self.hive.may_checkpoint(id, &message), self.trees.get_mut(id)) {
-            (Ok(()), Some(tree)) if tree.position.is_some() && tree.checkpoints.len() < 8 => {
+            (Ok(()), Some(tree)) if (can_wait || tree.position.is_some()) && tree.checkpoints.len() < 8 => {
                 tree.checkpoints.push_back((message, waiter));
                 self.jobs.is_due = true;
             }
@@ -87,10 +92,12 @@ impl Runtime {
         let id = id.clone();
         let job = async move {
             let (outcome, worktree) = job.await;
-            (outcome, worktree.position().await.ok())
+            (outcome, worktree.position().await)
         };
         self.start_job(job, move |runtime, (outcome, position): (_, Option<Position>)| {
+            let is_the_disks = outcome.is_err() && runtime.is_disk_full();
             let Some(tree) = runtime.trees.get_mut(&id) else { return };
+            let position = position.filter(|_| !is_the_disks || tree.job == Some(Job::Light));
             (tree.job, tree.position, tree.looked_at) = (None, position, Instant::now());
             let was_in_the_way = std::mem::take(&mut tree.was_in_the_way);
             then(runtime, &id, outcome);
@@ -102,10 +109,12 @@ impl Runtime {
     }
 
     fn on_prepared(&mut self, id: &AgentId, is_new: bool, outcome: Outcome<Option<Check>>) {
+        let is_the_disks = outcome.is_err() && self.is_disk_full();
         let Some(tree) = self.trees.get_mut(id) else { return };
-        let is_awaited = std::mem::take(&mut tree.is_awaited);
+        let is_awaited = !is_the_disks && std::mem::take(&mut tree.is_awaited);
         tree.position.take_if(|_| outcome.is_err());
         match outcome {
+            Ok(_) if tree.position.is_none() && !is_awaited => self.note_failure(id, Some("git cannot read it".into())),
             Ok(failed_setup) => {
                 self.note_failure(id, None);
                 if is_new || failed_setup.is_some() {
@@ -152,6 +161,7 @@ impl Runtime {
     fn on_handed_in(&mut self, id: &AgentId, task: TaskId, outcome: Outcome<HandedIn>) {
         let HandedIn { left_out, conflict, has_strayed } = match outcome {
             Ok(handed_in) => handed_in,
+            Err(_) if self.is_disk_full() => return,
             Err(problem) => {
                 let hint =
                     "\n\nWhere a hook refuses only the message, a `checkpoint` with a better one gets the work in.";
@@ -241,6 +251,9 @@ impl Runtime {
     }
 
     fn note_failure(&mut self, id: &AgentId, problem: Option<String>) {
+        if problem.is_some() && self.is_disk_full() {
+            return drop(self.trees.entry(id.clone()).and_modify(|tree| tree.is_unswept = true));
+        }
         self.trees.entry(id.clone()).and_modify(|tree| tree.has_failed = problem.is_some());
         let path = self.hive.layout().worktree(id);
         let problem = problem.map(|it| format!("{it}\nMend that in {}, then `hivefloor restart {id}`", path.display()));

@@ -2,9 +2,12 @@
 
 use std::{fs, time::Duration};
 
-use super::{Runtime, timers::Timer};
+use super::{Runtime, crash, processes::KILL_AFTER, timers::Timer};
 use crate::{
-    agents::pty::Exit,
+    agents::{
+        pty::Exit,
+        reap::{self, Targets},
+    },
     model::{AgentId, Change, Party, Provider, Status, Tracked, text},
 };
 
@@ -32,6 +35,13 @@ impl Runtime {
         let is_lost = run.cli.lost_session.as_ref().map_or(crashes >= 2, |words| screen.contains(words));
         let has_lost_session = is_starting && run.session_id.is_some() && is_lost;
 
+        let is_relaunched = crashes <= MAX_RESTARTS && !has_lost_session && !(is_starting && run.session.is_asking());
+        // A relaunch ends them itself, and waits for that.
+        if exit != Exit::Clean && !is_expected && !is_relaunched {
+            let targets =
+                Targets { mark: crash::mark(&run.token), leaders: Vec::new(), orphaned: Some(run.process.pid) };
+            tokio::task::spawn_blocking(move || reap::end(&targets, KILL_AFTER));
+        }
         match exit {
             _ if is_expected => self.set_status(id, Status::Stopped, String::new()),
             // A custom agent may be a command that does one thing.

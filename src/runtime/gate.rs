@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::{Runtime, trees::Job};
+use super::{
+    Runtime,
+    trees::{Job, Tree},
+};
 use crate::{
     agents::hook::{Hook, Reply},
     guard::{self, Call, Judgement, Policy, Prices, Situation, Verdict},
@@ -57,7 +60,9 @@ impl Runtime {
             return Some(Reply::Deny(CONSTRAINED.to_owned()));
         }
 
-        if let Some(tree) = self.trees.get_mut(id).filter(|tree| matches!(tree.job, Some(Job::Move(_))))
+        let is_moving =
+            |tree: &&mut Tree| matches!(tree.job, Some(Job::Move(_))) || (tree.position.is_none() && !tree.has_failed);
+        if let Some(tree) = self.trees.get_mut(id).filter(is_moving)
             && matches!(call, Call::Shell(_) | Call::Write(_))
             && !is_mail
             && !is_harmless

@@ -1,4 +1,4 @@
-//! Answers an agent's hooks and tool calls. Mail reaches a model only in these answers.
+//! Answers an agent's hooks. Mail reaches a model only in these answers.
 
 use std::{
     fs,
@@ -6,25 +6,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Runtime, processes::Run, timers::Timer, trees::Waiter};
+use super::{Runtime, processes::Run, timers::Timer};
 use crate::{
     agents::{
         courier::DOORBELL,
         hook::{Hook, HookEvent, Reply},
     },
-    hive::Layout,
-    model::{AgentId, Found, MessageId, Party, Pending, Provider, Urgency, text},
-    net::{
-        mcp::Call,
-        server::{Answerer, HookReply},
-    },
-    recall,
+    model::{AgentId, MessageId, Party, Pending, Provider, Urgency},
+    net::server::HookReply,
 };
 
-/// Claude Code replaces more than 10,000 characters of context with a preview.
-const CONTEXT_BYTES: usize = 9000;
-/// With less room than this left, further mail waits for the next hand-over.
-const SMALLEST_SHARE: usize = 1000;
 /// After a turn, for the mail that it wrote to be routed or bounced.
 const SETTLING: Duration = Duration::from_millis(800);
 
@@ -33,36 +24,7 @@ const CLOSING_NOTE: &str =
 const USE_THE_HIVE: &str = "In this office, teammates are reached through the hive: use the send_mail tool. \
                             SendMessage is only for your own subagents, by their id.";
 
-/// A passage is one line, and quoted, so that its writer cannot pose as the office.
-fn present(layout: &Layout, Found { hits, faults }: &Found) -> String {
-    let hits: String = hits.iter().map(|hit| format!("{}\n> {}\n", hit.source(), hit.text)).collect();
-    let head = match hits.is_empty() {
-        true => "Nothing has those words. Try others for the same thing.".to_owned(),
-        false => format!("Best first. Paths are under {}", layout.root().display()),
-    };
-    format!("{head}\n{hits}{}", faults.join("\n"))
-}
-
 impl Runtime {
-    pub(super) fn on_tool(&mut self, run: &str, call: Call, answer: Answerer<String>) {
-        let outcome = match (self.caller(run), call) {
-            (Err(refusal), _) => Err(refusal),
-            (Ok(agent), Call::Checkpoint(message)) => return self.checkpoint(&agent, message, Waiter::Tool(answer)),
-            (Ok(agent), Call::Order(order)) => {
-                self.hive.submit(&agent, order.to_string().as_bytes()).map_err(String::from)
-            }
-            (Ok(agent), Call::Remember(note)) => self.hive.remember(&agent, &note).map_err(String::from),
-            (_, Call::Recall(query, limit)) => {
-                let layout = self.hive.layout().clone();
-                let search = move || recall::search(&layout, &query, limit).map(|found| present(&layout, &found));
-                return drop(std::thread::spawn(move || answer.send(search().map_err(|it| it.to_string())).is_ok()));
-            }
-            (_, Call::Roster) => Ok(self.hive.roster_report()),
-            (_, Call::Tasks) => Ok(self.hive.ledger_report()),
-        };
-        drop(answer.send(outcome));
-    }
-
     pub(super) fn on_hook(
         &mut self,
         run: &str,
@@ -128,7 +90,7 @@ impl Runtime {
         self.review(&agent);
     }
 
-    fn caller(&self, token: &str) -> Result<AgentId, String> {
+    pub(super) fn caller(&self, token: &str) -> Result<AgentId, String> {
         let agent = token.split('.').nth(1).and_then(|agent| agent.parse().ok());
         let is_current =
             |agent: &AgentId| self.desks.get(agent).and_then(|it| it.run.as_ref()).is_some_and(|it| it.token == token);
@@ -243,70 +205,6 @@ impl Runtime {
             }
             _ => None,
         }
-    }
-
-    pub(super) fn has_unoffered(&self, id: &AgentId, least: Urgency) -> bool {
-        let run = self.desks.get(id).and_then(|desk| desk.run.as_ref());
-        self.hive
-            .unread(&id.into())
-            .any(|(mail, urgency)| urgency >= least && run.is_none_or(|run| !run.courier.is_offered(mail)))
-    }
-
-    /// As much unread mail as fits, oldest first, and then whatever has changed about the agent or the team.
-    fn hand_over(&mut self, id: &AgentId, least: Urgency) -> Option<Reply> {
-        let (hive, party) = (&self.hive, Party::from(id));
-        let run = self.desks.get_mut(id)?.run.as_mut()?;
-        let (mut text, mut shown, mut ids) = (String::new(), Vec::new(), Vec::new());
-        let member = hive.office().member(id)?;
-        let role_news =
-            if member.pending.contains(&Pending::Role) { hive.new_role(&member.agent) } else { String::new() };
-        let offered_before = hive.layout().mailbox(&party).cursor().offered;
-        let due = || hive.unread(&party).filter(|(mail, urgency)| *urgency >= least && !run.courier.is_offered(*mail));
-        // Announcements go last, so that a pile of them cannot cost turns by holding up what the agent was woken for.
-        for (mail, _) in due().filter(|it| it.1 > Urgency::Quiet).chain(due().filter(|it| it.1 == Urgency::Quiet)) {
-            let room = CONTEXT_BYTES.saturating_sub(text.len() + role_news.len());
-            if room < SMALLEST_SHARE {
-                break;
-            }
-            let message = hive.open_unread(&party, mail);
-            text += if ids.is_empty() { "Hive mail\n\n" } else { "\n" };
-            text += &hive.present(&party, &message, offered_before.contains(&mail), room);
-            shown.push(format!("mail from {}: {}", hive.office().name(&message.from), message.headline()));
-            ids.push(mail);
-        }
-        let news = [hive.briefing(&member.agent), hive.roster_text()];
-        text += &role_news;
-        for (told, news) in run.told.iter_mut().zip(news).filter(|(told, news)| *told != news) {
-            if text.len() + news.len() < CONTEXT_BYTES {
-                text += &format!("\n{news}");
-                *told = news;
-            }
-        }
-        text.extend(run.note.take().map(|note| format!("\n{note}")));
-        run.courier.offer(&ids);
-        // With no mail, a ring is dropped unseen.
-        let is_heard = (least == Urgency::Urgent || !ids.is_empty()) && text.len() < CONTEXT_BYTES;
-        text.extend(is_heard.then(|| self.hive.take_summary_request(id)).flatten());
-        self.set_pending(id, Pending::Role, false);
-        if !ids.is_empty() {
-            // If this fails, a repeat after a crash only goes unmarked.
-            let _ = self.hive.mark_offered(&party, &ids);
-        }
-        let shown = (!ids.is_empty()).then(|| text::line(&shown.join("; "), 300));
-        (!text.is_empty()).then(|| Reply::Context { text: text.trim_start().to_owned(), shown, mail: ids })
-    }
-
-    fn take_receipt(&mut self, id: &AgentId) {
-        let Some(seen) = self.run_of(id).map(|run| run.courier.receipt()).filter(|seen| !seen.is_empty()) else {
-            return;
-        };
-        let failure = self.hive.mark_read(&id.into(), &seen).err();
-        if let Some(run) = self.run_of(id).filter(|_| failure.is_some()) {
-            // They stay offered until the next receipt, or each Stop would hand them over at the price of a request.
-            run.courier.offer(&seen);
-            run.courier.replied(&seen, true);
-        }
-        self.hive.set_fault(&format!("the inbox of {id}"), failure.map(String::from));
     }
 
     fn note_session(&mut self, id: &AgentId, session: Option<String>) {

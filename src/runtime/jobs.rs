@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use tokio::task::JoinSet;
+use tokio::{sync::Semaphore, task::JoinSet};
 
 use super::{Runtime, Signal, crash, timers::Timer};
 use crate::{
@@ -17,14 +17,17 @@ use crate::{
         worktree::{Credentials, Queue, Rules, Runner, Script, Worktree},
     },
     guard::CredentialNames,
-    hive::secrets,
+    hive::{Layout, locate, secrets},
     net::relay::var,
 };
 
 /// The most checks at once. Their worktrees have the first ranges of ports, and agents those after.
 pub const CHECK_SLOTS: usize = 16;
 /// Between looks at what only the human can mend: a full disk, a broken ledger.
-const LOOK_AGAIN: Duration = Duration::from_secs(3);
+pub const LOOK_AGAIN: Duration = Duration::from_secs(3);
+const FULL_MIB: u64 = 16;
+/// Searches and readings of the log at once. Each may hold the sentence model, or many events.
+const READERS: usize = 3;
 /// Inherited, these would point git at another repository than the folder's.
 const GIT_LOCATION: &[&str] = &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
@@ -67,6 +70,21 @@ impl Runtime {
             let outcome = job.await;
             drop(signals.send(Signal::JobDone(Box::new(|runtime| then(runtime, outcome)))));
         });
+    }
+
+    /// Reads the hive's files beside the loop.
+    pub(super) fn start_reader<T: Send + 'static>(
+        &mut self,
+        read: impl FnOnce(&Layout) -> T + Send + 'static,
+        then: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        static TURNS: Semaphore = Semaphore::const_new(READERS);
+        let layout = self.hive.layout().clone();
+        let job = async move {
+            let _turn = TURNS.acquire().await;
+            tokio::task::spawn_blocking(move || read(&layout)).await
+        };
+        self.start_job(job, |runtime, outcome| drop(outcome.map(|found| then(runtime, found))));
     }
 
     /// `place` chooses its range of ports.
@@ -112,16 +130,26 @@ impl Runtime {
 
     /// Why no new work may begin, if so. It shows as a fault until there is room.
     pub(super) fn lack_of_disk(&mut self) -> Option<String> {
-        let (folder, least) = (self.hive.layout().local(), self.hive.settings().min_free_mib);
-        let free = rustix::fs::statvfs(&folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20);
-        let problem = free
-            .filter(|free| *free < least)
-            .map(|_| format!("{} has less than {least} MiB free (min_free_mib), so new work waits", folder.display()));
+        let least = self.hive.settings().min_free_mib;
+        let problem = self
+            .disk_below(least)
+            .map(|it| format!("{} has less than {least} MiB free (min_free_mib), so new work waits", it.display()));
         if problem.is_some() {
             self.timers.set_once(Timer::Work, LOOK_AGAIN);
         }
         self.hive.set_fault("the disk", problem.clone());
         problem
+    }
+
+    /// Then no job begins, and one that has just failed is not the work's fault: it is run again when there is room.
+    pub(super) fn is_disk_full(&mut self) -> bool {
+        self.disk_below(FULL_MIB.min(self.hive.settings().min_free_mib)).is_some() && self.lack_of_disk().is_some()
+    }
+
+    /// A folder of the office's or of a repository's whose disk has less than that free.
+    fn disk_below(&self, mib: u64) -> Option<PathBuf> {
+        let mut folders = [self.hive.layout().local()].into_iter().chain(self.jobs.queues.keys().cloned());
+        folders.find(|folder| locate::free_mib(folder).is_ok_and(|free| free < mib))
     }
 
     /// A job whose outcome cannot be stored would be started again and again.

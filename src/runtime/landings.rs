@@ -26,7 +26,7 @@ impl Runtime {
         let to_land = in_stage(Stage::Landing).filter(|(_, work)| work.lands_after.is_empty());
         let due: Vec<_> =
             to_land.chain(in_stage(Stage::Checking)).chain(in_stage(Stage::Checked)).map(|(card, _)| card.id).collect();
-        if !due.is_empty() && !self.is_ledger_stuck() {
+        if !due.is_empty() && !self.is_ledger_stuck() && !self.is_disk_full() {
             due.into_iter().for_each(|task| _ = self.tend_task(task));
         }
     }
@@ -61,7 +61,7 @@ impl Runtime {
         if work.stage == Stage::Checking {
             let examine = async move { its_worktree.examine(&its_work, &diff).await };
             self.start_job(examine, move |runtime, outcome| {
-                if runtime.is_as_before(id, &work) {
+                if runtime.is_as_before(id, &work) && !runtime.is_disk_full() {
                     runtime.edit_at(id, Stage::Checking, |task| take_examination(task, outcome));
                 }
                 runtime.examinations.remove(&id);
@@ -88,7 +88,8 @@ impl Runtime {
 
     fn on_trial(&mut self, id: TaskId, work: Work, worktree: Arc<Worktree>, outcome: Result<Trial, String>) {
         match outcome {
-            _ if !self.is_as_before(id, &work) => {}
+            // Git must not run out of room half way through the user's files.
+            _ if !self.is_as_before(id, &work) || self.is_disk_full() => {}
             Ok(Trial::Merged { onto, tip, head, commit, check, .. })
                 if check.as_ref().is_none_or(|check| check.passed) =>
             {
@@ -99,6 +100,7 @@ impl Runtime {
                         Ok(true) => runtime.on_landed(id, onto, head, commit, check),
                         // The user has committed meanwhile, so it is merged and checked again.
                         Ok(false) => {}
+                        Err(_) if runtime.is_disk_full() => {}
                         Err(problem) => runtime.put_off(id, problem),
                     }
                     runtime.examinations.remove(&id);

@@ -11,15 +11,19 @@ mod crash;
 mod errands;
 mod exits;
 mod gate;
+mod handover;
 mod hooks;
 mod jobs;
 mod landings;
 mod overlaps;
 mod processes;
+mod reactions;
 mod restraint;
+mod routing;
 mod spawning;
 mod spending;
 mod timers;
+mod tools;
 mod trees;
 mod unhooked;
 mod waking;
@@ -28,7 +32,7 @@ use std::{
     collections::{BTreeMap, HashMap, HashSet, VecDeque},
     path::PathBuf,
     sync::Arc,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use anyhow::{Context, Result};
@@ -46,15 +50,15 @@ use self::{
     timers::{Timer, Timers},
 };
 use crate::{
-    agents::{awake::Awake, launch, notify, provider::Clis, pty::Exit, reap},
+    agents::{awake::Awake, launch, provider::Clis, pty::Exit, reap},
     guard::{Policy, Prices},
     hive::{
-        Hive, Layout, Routed, Stored,
+        Hive, Layout, Stored,
         git::{Committer, Report},
         settle::Settler,
         watch::{Edit, Seen, Watcher},
     },
-    model::{AgentId, Answer, Change, Hire, Pending, Recruit, Role, Stage, TaskId, Update},
+    model::{AgentId, Answer, Change, Hire, Recruit, Role, TaskId},
     net::{
         endpoint::{self, Endpoint},
         server::{self, ClientId, Incoming},
@@ -64,9 +68,6 @@ use crate::{
 
 /// Files handled between two looks at the socket.
 const ROUTING_STEP: usize = 4;
-/// Long enough that the machine does not doze off between one agent's turn and the next one's.
-const STAY_AWAKE: Duration = Duration::from_secs(30);
-const BETWEEN_NOTIFICATIONS: Duration = Duration::from_secs(5);
 
 pub struct Options {
     pub layout: Layout,
@@ -331,147 +332,6 @@ impl Runtime {
             Timer::Silence(agent) => self.on_silence(&agent),
             Timer::TurnOver(agent) => self.on_turn_over(&agent),
             Timer::Chase(agent) => self.on_chase(&agent),
-        }
-    }
-
-    fn enqueue(&mut self, seen: Seen) {
-        if self.backlog.1.insert(seen.clone()) {
-            self.backlog.0.push_back(seen);
-        }
-    }
-
-    /// Makes up for any event that the watcher missed in this outbox.
-    fn scan_outbox(&mut self, agent: &AgentId) {
-        for name in self.hive.outbox_files(agent) {
-            self.enqueue(Seen::Outgoing(agent.clone(), name));
-        }
-    }
-
-    fn work_off_backlog(&mut self, limit: usize) {
-        for _ in 0..limit {
-            let Some(seen) = self.backlog.0.pop_front() else { return };
-            self.backlog.1.remove(&seen);
-            match seen {
-                Seen::Outgoing(agent, name) => {
-                    if let Routed::LookAgainIn(wait) = self.hive.route(&agent, &name) {
-                        self.timers.set(Timer::Route(agent, name), wait);
-                    }
-                }
-                Seen::Outbox(agent) if self.desks.contains_key(&agent) => self.watch(&agent),
-                Seen::Outbox(_) => {}
-                Seen::Edit(edit @ Edit::Inbox(..)) => self.hive.take_edit(edit),
-                // An editor's save is several events, and the file is whole only after the last.
-                Seen::Edit(edit) => self.timers.set_once(Timer::Edit(edit), Duration::from_millis(50)),
-                Seen::Everything => {
-                    self.reload_rules();
-                    self.hive.take_all_edits();
-                    self.desks.keys().cloned().collect::<Vec<_>>().iter().for_each(|agent| self.watch(agent));
-                }
-            }
-        }
-    }
-
-    fn watch(&mut self, agent: &AgentId) {
-        let problem = self.watcher.add(agent).err();
-        let problem = problem.map(|error| format!("{error}; its mail leaves only when its turns end"));
-        self.hive.set_fault(&format!("the watch on {agent}"), problem);
-        self.scan_outbox(agent);
-    }
-
-    /// Passes on what has happened, and does what follows from it, until nothing more does.
-    fn flush(&mut self) {
-        loop {
-            let flushed = self.hive.flush();
-            self.committer.add(flushed.commit);
-            self.settler.add(flushed.settled);
-            for (agent, message) in flushed.checkpoints {
-                self.checkpoint(&agent, message, trees::Waiter::Outbox);
-            }
-            if flushed.events.is_empty() {
-                if !self.jobs.is_due {
-                    break;
-                }
-                self.tend_work();
-                continue;
-            }
-            if !self.viewers.is_empty() {
-                let lines = server::encode(flushed.events.iter().cloned().map(Update::Event));
-                self.viewers.values().for_each(|viewer| viewer.client.send(lines.clone()));
-            }
-            flushed.events.into_iter().for_each(|event| self.react(event.change));
-        }
-        self.send_replies();
-        if self.hive.is_stuck() {
-            self.timers.set_once(Timer::Retry, Duration::from_secs(1));
-        }
-    }
-
-    /// The same follows from a change whether a command, an agent's order or a hand edit made it.
-    fn react(&mut self, change: Change) {
-        match change {
-            Change::Hired { agent } => self.seat(&agent.id, launch::own_environment()),
-            Change::AgentChanged { agent } => self.follow_changes(&agent),
-            Change::Pending { agent, what: Pending::Role, is_waiting: true } => self.on_new_role(&agent),
-            Change::Paused { agent, .. } => self.review(&agent),
-            Change::Meeting { meeting: Some(_) } => self.timers.set(Timer::Adjourn, boundaries::MEETING_LULL),
-            Change::Dismissed { agent } => {
-                self.sync_trees();
-                self.send_home(&agent);
-            }
-            Change::TaskChanged { task } => {
-                self.jobs.is_due = true;
-                if task.stage().is_some_and(Stage::needs_human) {
-                    self.notify("Work waits for you", &format!("{} is {}.", task.id, task.state()));
-                }
-            }
-            Change::Delivered { mail } => {
-                self.note_exchange(&mail);
-                if self.hive.office().meeting.as_ref().is_some_and(|meeting| meeting.conversation == mail.conversation)
-                {
-                    self.timers.set(Timer::Adjourn, boundaries::MEETING_LULL);
-                }
-                mail.to.iter().filter_map(|it| it.agent()).for_each(|it| self.on_mail(it, &mail));
-            }
-            Change::Read { by: party, .. } | Change::Unread { party, .. } => {
-                party.agent().into_iter().for_each(|it| self.review(it))
-            }
-            Change::Opened { .. } | Change::Spent { .. } => self.mind_budget(),
-            Change::LimitsChanged { .. } => {
-                self.mind_budget();
-                let agents: Vec<_> = self.hive.office().members.iter().map(|it| it.agent.clone()).collect();
-                agents.iter().for_each(|agent| self.follow_changes(agent));
-            }
-            Change::Asked { approval } => {
-                let who = approval.agent.as_ref().map_or("The office", |agent| self.hive.office().agent_name(agent));
-                // Not the call itself: a command may hold a secret, and a lock screen shows notifications.
-                self.notify(&format!("{who} needs you"), &format!("{} waits for your decision.", approval.id));
-            }
-            Change::Status { agent, mid_turn, .. } => {
-                if !mid_turn {
-                    self.tend_tree(&agent);
-                }
-                self.stay_awake();
-                self.end_processes_if_all_rest();
-            }
-            _ => {}
-        }
-    }
-
-    fn notify(&mut self, title: &str, body: &str) {
-        if self.hive.settings().notify && !self.hive.office().demo && !self.timers.is_set(&Timer::Quiet) {
-            notify::send(title, body);
-            self.timers.set(Timer::Quiet, BETWEEN_NOTIFICATIONS);
-        }
-    }
-
-    fn stay_awake(&mut self) {
-        let office = self.hive.office();
-        if self.hive.settings().keep_awake && !office.demo && office.members.iter().any(|it| it.status.is_working()) {
-            self.timers.cancel(&Timer::Doze);
-            // A machine without the tool has no such sleep to prevent, and `doctor` says so.
-            self.awake = self.awake.take().or_else(|| Awake::begin().ok());
-        } else if self.awake.is_some() {
-            self.timers.set_once(Timer::Doze, STAY_AWAKE);
         }
     }
 }

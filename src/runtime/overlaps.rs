@@ -27,7 +27,8 @@ impl Runtime {
         if self.touched.0.len() > MAX_FILES {
             self.touched.0.clear();
         }
-        for file in files.into_iter().map(in_checkout) {
+        // An event holds only text.
+        for file in files.into_iter().map(in_checkout).filter(|file| file.to_str().is_some()) {
             let writers = self.touched.0.entry(file.clone()).or_default();
             writers.retain(|(writer, at)| at.elapsed() < LATELY && self.hive.office().member(writer).is_some());
             let is_news = writers.extract_if(.., |(writer, _)| writer == id).count() == 0;

@@ -10,7 +10,9 @@ use std::{
 
 use tokio::task::AbortHandle;
 
-use super::{Runtime, Signal, approvals::Held, commands::Asker, crash, spending::Counting, timers::Timer};
+use super::{
+    Runtime, Signal, approvals::Held, commands::Asker, crash, jobs::LOOK_AGAIN, spending::Counting, timers::Timer,
+};
 use crate::{
     agents::{
         courier::Courier,
@@ -206,10 +208,6 @@ impl Runtime {
         Ok(())
     }
 
-    pub(super) fn send_home(&mut self, agent: &AgentId) {
-        self.end_run(agent, false);
-    }
-
     /// Claude Code reads the answer to a dialog about the project only as it starts. So when the human has answered one
     /// agent, those that show such a dialog start again, and ask only what is still open.
     pub(super) fn restart_those_who_ask_the_same(&mut self, answered: &AgentId) {
@@ -248,6 +246,10 @@ impl Runtime {
                 }
                 self.timers.set(Timer::HooksDue(id.clone()), HOOKS_DUE);
                 self.set_pending(id, Pending::Restart, false);
+            }
+            Err(problem) if !self.desks[id].is_on_trial && self.is_disk_full() => {
+                self.set_status(id, Status::Exited, format!("{problem}; it starts when there is room"));
+                self.timers.set(Timer::Relaunch(id.clone()), LOOK_AGAIN);
             }
             Err(problem) => self.fail_to_start(id, problem),
         }
@@ -314,6 +316,7 @@ impl Runtime {
             desk.is_vacated = false;
             self.answer_waiting(agent, &Ok(Answer::Done));
             self.watcher.remove(agent);
+            crash::forget_environment(self.hive.layout(), agent);
             // It may have been taken back meanwhile.
             if let Some(desk) = self.desks.remove(agent) {
                 self.seat(agent, desk.env.clone());

@@ -25,7 +25,7 @@ pub struct Tree {
     pub agent: Agent,
     /// Chooses its ports.
     pub place: usize,
-    /// Nothing, until it has been prepared.
+    /// Nothing, until it has been prepared, and after a move that was cut short.
     pub position: Option<Position>,
     pub job: Option<Job>,
     /// Its agent's process starts when it has been prepared.
@@ -112,7 +112,7 @@ impl Runtime {
         let is_alike = |other: Job| (other == Job::Light) == (job == Job::Light);
         let running = self.trees.values().filter(|tree| tree.job.is_some_and(is_alike)).count();
         let has_room = running < if job == Job::Light { LIGHT_JOBS } else { self.parallel_jobs() };
-        let is_barred = (is_new_work && self.lack_of_disk().is_some())
+        let is_barred = if is_new_work { self.lack_of_disk().is_some() } else { self.is_disk_full() }
             || (!matches!(step, Step::Prepare) && self.is_ledger_stuck());
         if has_room && !is_barred {
             self.take_step(id, step, job);
@@ -127,7 +127,7 @@ impl Runtime {
             tree.is_stale = true;
             self.tend_tree(id);
         }
-        self.trees.get(id).is_some_and(|tree| tree.job.is_some())
+        self.trees.get(id).is_some_and(|tree| tree.job.is_some() || (tree.position.is_none() && !tree.has_failed))
     }
 
     fn next_step(&self, tree: &Tree) -> Option<Step> {
@@ -137,8 +137,12 @@ impl Runtime {
             return None;
         }
         if tree.is_awaited || tree.position.is_none() {
-            let is_there = self.hive.layout().worktree(id).exists();
-            return (tree.is_awaited || (member.is_none() && is_there && !tree.has_failed)).then_some(Step::Prepare);
+            // One that has lost its position under a running agent is prepared again between two turns.
+            let is_due = match member {
+                Some(member) => member.process.is_some() && !member.mid_turn,
+                None => self.hive.layout().worktree(id).exists(),
+            };
+            return (tree.is_awaited || (is_due && !tree.has_failed)).then_some(Step::Prepare);
         }
         let (on, finished) = (self.task_on(tree), self.authored(id, Stage::Committing));
         // A checkpoint that came before the hand-in keeps its own commit.

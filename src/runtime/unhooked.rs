@@ -55,6 +55,7 @@ impl Runtime {
             Typing::Pasted(_) => {
                 run.pty.write(b"\r".to_vec());
                 let unread: Vec<_> = self.hive.unread(&id.into()).map(|(mail, _)| mail).collect();
+                run.courier.withdraw();
                 run.courier.offer(&unread);
                 (run.typing, run.draft, run.last_sign) = (Typing::Free, DraftGuard::default(), now);
             }

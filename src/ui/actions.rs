@@ -1,6 +1,6 @@
 //! The one table of what the user can do. Menus, shortcuts, the palette and the help sheet are all made from it.
 
-use bevy_egui::egui::{Button, Event, Key, KeyboardShortcut, ModifierNames, Modifiers, ScrollArea, Ui};
+use bevy_egui::egui::{Event, Key, KeyboardShortcut, ModifierNames, Modifiers, Ui};
 
 use super::{
     deeds::{self, Deed, Meaning},
@@ -79,6 +79,8 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 /// The only shortcuts that work in a terminal or a text box.
 const ANYWHERE: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+/// On macOS these keys log the user out.
+const CLOSE: Option<(Modifiers, Key)> = if cfg!(target_os = "macos") { None } else { Some((ANYWHERE, Key::Q)) };
 
 const fn action(
     menu: Menu,
@@ -109,7 +111,7 @@ pub const ACTIONS: &[Action] = &[
     action(Menu::Office, "The day's report", Some((PLAIN, Key::R)), |it| Some(Effect::Dialog(Dialog::report(it.session.now() - crate::model::WINDOW)))),
     action(Menu::Office, "Spending limits", None, |it| Some(Effect::Dialog(Dialog::limits(it.office)))),
     action(Menu::Office, "Help", Some((PLAIN, Key::F1)), |_| Some(Effect::Dialog(Dialog::Help))),
-    action(Menu::Office, "Close the window", Some((ANYWHERE, Key::Q)), |_| Some(Effect::Dialog(Dialog::Close))),
+    action(Menu::Office, "Close the window", CLOSE, |_| Some(Effect::Dialog(Dialog::Close))),
 
     action(Menu::Agent, "Open its terminal", Some((PLAIN, Key::Enter)), |it| other(|it| it.focus.open(Panel::Agent(AgentTab::Terminal))).filter(|_| it.focus.selected.len() == 1)),
     action(Menu::Agent, "Pause", Some((PLAIN, Key::P)), |it| on_selected(it, |members| deeds::pause(members, true))),
@@ -231,57 +233,5 @@ pub fn obey_keys(ui: &Ui, shared: &mut Shared) {
             // Or the key would also be typed into what it has just opened.
             ui.input_mut(|input| input.events.retain(|it| *it != event && !matches!(it, Event::Text(_))));
         }
-    }
-}
-
-/// The drags that have no fixed label, by the submenu that lists them.
-pub fn moves(shared: &Shared) -> Vec<(&'static str, String, Deed)> {
-    let (office, members) = (shared.office, if shared.session.is_past() { Vec::new() } else { shared.selected() });
-    let roles = office
-        .roles
-        .iter()
-        .filter(|_| !members.is_empty())
-        .map(|role| ("Role", role.to_string(), deeds::role(office, &members, role)));
-    let mut moves: Vec<_> = roles.collect();
-    if let [member] = members[..] {
-        let open = office.tasks.iter().filter(|card| card.status.is_with_assignee()).take(200);
-        moves.extend(open.map(|card| {
-            ("Give a task", format!("{} {}", card.id, card.title), deeds::assign(office, card.id, Some(&member.agent)))
-        }));
-        moves.extend(office.plan.seats.iter().map(|seat| {
-            let room = office.plan.room_at(seat.tile).map_or("", |room| &room.name);
-            let sitter = office.sitter(&seat.id).map(|it| format!(", swapping with {}", it.name)).unwrap_or_default();
-            ("Seat", format!("{} in {room}{sitter}", seat.id), deeds::seat(office, member, &seat.id))
-        }));
-    }
-    moves.into_iter().filter_map(|(group, label, deed)| Some((group, label, deed.ok()?))).collect()
-}
-
-pub fn menu(ui: &mut Ui, shared: &mut Shared, menu: Menu) {
-    for action in ACTIONS.iter().filter(|action| action.menu == menu) {
-        let (effect, keys) = (action.effect(shared), action.keys());
-        // An agent's menu is long enough without what does not apply.
-        if (effect.is_some() || menu != Menu::Agent)
-            && ui.add_enabled(effect.is_some(), Button::new(action.label).shortcut_text(keys)).clicked()
-        {
-            effect.into_iter().for_each(|effect| effect.apply(shared));
-        }
-    }
-    if menu != Menu::Agent {
-        return;
-    }
-    if shared.focus.selected.is_empty() {
-        ui.weak("Select an agent first");
-    }
-    for group in moves(shared).chunk_by(|one, other| one.0 == other.0) {
-        ui.menu_button(group[0].0, |ui| {
-            ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-                for (_, label, deed) in group {
-                    if ui.button(crate::model::text::line(label, 60)).on_hover_text(&deed.caption).clicked() {
-                        shared.session.perform(deed.clone());
-                    }
-                }
-            });
-        });
     }
 }

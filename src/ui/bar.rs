@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
             ui.menu_button(RichText::new("Hivefloor ▾").font(theme::bold(14.0)).color(theme::HONEY), |ui| {
                 Menu::ALL
                     .iter()
-                    .for_each(|&menu| drop(ui.menu_button(menu.word(), |ui| actions::menu(ui, shared, menu))));
+                    .for_each(|&menu| drop(ui.menu_button(menu.word(), |ui| crate::ui::menus::menu(ui, shared, menu))));
             });
             if is_wide {
                 ui.scope(|ui| tabs(ui, shared));

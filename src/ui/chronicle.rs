@@ -49,7 +49,9 @@ impl Session {
     /// Begins to keep one if none is kept. Of those about an agent, only the last is.
     pub fn chronicle(&mut self, topic: &Topic) -> &Chronicle {
         let index = self.chronicles.iter().position(|it| it.topic == *topic).unwrap_or_else(|| {
-            self.chronicles.retain(|it| std::mem::discriminant(&it.topic) != std::mem::discriminant(topic));
+            let is_alike = |it: &mut Chronicle| std::mem::discriminant(&it.topic) == std::mem::discriminant(topic);
+            let dropped: Vec<_> = self.chronicles.extract_if(.., is_alike).filter_map(|it| it.pending).collect();
+            dropped.into_iter().for_each(|ticket| self.forget(ticket));
             self.chronicles.push(Chronicle {
                 topic: topic.clone(),
                 entries: Vec::new(),

@@ -9,7 +9,9 @@ mod export;
 pub mod film;
 mod floor;
 mod fonts;
+mod graphics;
 mod keyboard;
+mod menus;
 mod outfile;
 mod pacing;
 mod panels;
@@ -29,21 +31,14 @@ mod widgets;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    panic::{self, AssertUnwindSafe},
-    path::PathBuf,
-    sync::Arc,
-    time::Instant,
-};
+use std::{path::PathBuf, sync::Arc, time::Instant};
 
 use bevy::{
-    app::PluginGroupBuilder,
-    log::{Level, LogPlugin},
     prelude::*,
-    render::RenderPlugin,
     window::{Monitor, PrimaryMonitor, WindowCloseRequested, WindowResizeConstraints},
 };
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, EguiTextureHandle, egui};
+pub use graphics::probe;
 pub use still::screenshot;
 
 use self::{
@@ -99,9 +94,12 @@ pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
         ..default()
     };
     let started = Instant::now();
-    let plugins =
-        plugins().set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() });
-    with_graphics(|| {
+    let plugins = graphics::plugins().set(WindowPlugin {
+        primary_window: Some(window),
+        close_when_requested: false,
+        ..default()
+    });
+    graphics::guarded(|| {
         let mut app = App::new();
         app.add_plugins((
             plugins,
@@ -120,44 +118,21 @@ pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
         let (keeper, prefs) = Keeper::open(host.prefs_file.clone());
         app.insert_non_send(Interface { shell: Shell::default(), focus: Focus::default(), fonts: None, keeper, prefs });
         app.insert_resource(Session::new(link, host));
-        app.add_systems(Update, (ask_before_closing, use_a_large_screen));
+        app.add_systems(Update, (ask_before_closing, graphics::set_icon, use_a_large_screen));
         app.add_systems(EguiPrimaryContextPass, draw.run_if(pacing::is_seen));
         app.run().is_success().then_some(()).ok_or("the window failed, for the reason above".to_owned())
     })
 }
 
-fn plugins() -> PluginGroupBuilder {
-    // There are only a few pipelines, and without them a frame would be blank.
-    let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
-    DefaultPlugins.set(LogPlugin { level: Level::ERROR, ..default() }).set(render)
-}
-
-/// Bevy panics when it finds no display or no graphics driver, so a panic becomes an error that names the remedy.
-fn with_graphics<T>(run: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    let is_drivers = |message: &str| message.contains("Unable to find a GPU");
-    let report = panic::take_hook();
-    panic::set_hook(Box::new(move |info| {
-        if !info.payload_as_str().is_some_and(is_drivers) {
-            report(info);
-        }
-    }));
-    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|cause| {
-        let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-        Err(match message.is_some_and(is_drivers) {
-            true => "no Vulkan driver was found. Mesa's needs no GPU: on Debian or Ubuntu, install mesa-vulkan-drivers and libvulkan1",
-            false => "the graphics failed, for the reason above. A window needs X11 and, on Debian, libxkbcommon-x11-0",
-        }
-        .to_owned())
-    })
-}
-
 /// Room for an office with a wing beside the side panel, where the screen has it.
 fn use_a_large_screen(
-    screens: Query<&Monitor, Added<PrimaryMonitor>>,
+    screens: Query<(&Monitor, Has<PrimaryMonitor>), Added<Monitor>>,
     mut window: Single<&mut Window>,
     mut has_chosen: Local<bool>,
 ) {
-    for screen in screens.iter().filter(|_| !std::mem::replace(&mut has_chosen, true)) {
+    // Wayland calls none of them primary.
+    let chosen = screens.iter().max_by_key(|(_, is_primary)| *is_primary);
+    if let Some((screen, _)) = chosen.filter(|_| !std::mem::replace(&mut has_chosen, true)) {
         let room = screen.physical_size().as_vec2() / screen.scale_factor as f32;
         let wanted = vec2(1600.0, 900.0) * auto_scale(room.y);
         if room.cmpgt(wanted).all() {

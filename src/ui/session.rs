@@ -148,6 +148,11 @@ impl Session {
         }
     }
 
+    /// For a reply that nobody will collect.
+    pub(super) fn forget(&mut self, ticket: Ticket) {
+        self.awaited.remove(&ticket);
+    }
+
     pub fn reconnect(&mut self, start: bool) {
         let (reconnect, (sender, receiver)) = (self.host.reconnect.clone(), crossbeam_channel::bounded(1));
         thread::spawn(move || sender.send(reconnect(start)).is_ok());

@@ -26,6 +26,7 @@ impl Step {
     fn hint(self) -> &'static str {
         match self {
             Self::Hire => "Drag a candidate from reception into the Build room.",
+            Self::Reseat if cfg!(target_os = "macos") => "Drag an agent onto another desk. Cmd+Z undoes it.",
             Self::Reseat => "Drag an agent onto another desk. Ctrl+Z undoes it.",
             Self::Role => "Drag an agent into another department, such as Review.",
             Self::Assign => "Open Tasks, and drag the unassigned card onto a builder.",

@@ -1,7 +1,6 @@
 //! A picture of the floor with no window: the same scene and the same tags, drawn into an image.
 
 use bevy::{
-    app::PluginsState,
     camera::RenderTarget,
     prelude::*,
     render::{
@@ -16,7 +15,7 @@ use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
 use super::{
     floor::tags::{self, Projection},
-    fonts, theme,
+    fonts, graphics, theme,
 };
 use crate::{
     model::{Change, Event, Office, Timestamp},
@@ -53,11 +52,11 @@ pub fn screenshot(
 }
 
 fn render(office: Office, size: UVec2, time: jiff::civil::Time) -> Result<image::RgbImage, String> {
-    let plugins = super::plugins()
+    let plugins = graphics::plugins()
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .disable::<WinitPlugin>()
         .disable::<PipelinedRenderingPlugin>();
-    super::with_graphics(|| {
+    graphics::guarded(|| {
         let mut app = App::new();
         app.add_plugins((plugins, EguiPlugin::default(), sim::logic, sim::picture, sim::gpu::plugin));
         app.init_resource::<Captured>().init_resource::<Fonts>().add_systems(EguiPrimaryContextPass, draw);
@@ -75,10 +74,7 @@ fn render(office: Office, size: UVec2, time: jiff::civil::Time) -> Result<image:
         ));
         let camera = world.query_filtered::<Entity, With<Camera>>().single(world).map_err(|error| error.to_string())?;
         world.entity_mut(camera).insert(RenderTarget::Image(target.clone().into()));
-        while app.plugins_state() == PluginsState::Adding {
-            std::thread::yield_now();
-        }
-        app.finish();
+        graphics::finish(&mut app);
         app.cleanup();
 
         let mut settled = 0;

@@ -84,8 +84,9 @@ impl Window {
         let parts = Parts { shell, office, session, focus, prefs, view, art, has_fonts: false };
         let ui = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(draw, parts);
         let mut window = Self { ui, requests, updates, archive };
-        let mut clis = crate::agents::provider::Clis::load("/none".as_ref(), "claude").cards(None);
-        clis[0].is_installed = has_cli;
+        let claude = json!({"id": "claude", "name": "Claude Code", "is_installed": has_cli, "install": "npm install it",
+            "has_gate": true, "has_cost": true, "can_compact": true, "lacks": []});
+        let clis = vec![serde_json::from_value(claude).unwrap()];
         let roles = ["builder", "manager", "reviewer"].map(|role| role.parse().unwrap()).into();
         let office = Office { phase: crate::model::Phase::Open { pid: 1 }, roles, limits, clis, ..Office::default() };
         window.happen(Change::Snapshot { office: Box::new(office) });
@@ -174,6 +175,22 @@ fn an_approval_is_answered_from_its_card_and_always_shows_its_scope_first() {
     assert!(window.shows("`npm publish …` under /app") && window.requests.is_empty());
     window.click("Save and allow");
     assert_eq!(window.sent("decide").1["decision"], json!(Decision::Always));
+}
+
+#[test]
+fn a_long_call_cannot_be_allowed_before_its_end_has_been_in_view() {
+    let mut window = Window::new();
+    let summary = format!("{}rm -rf src", "ls\n".repeat(40));
+    let approval = json!({"id": "a1", "agent": "ada", "kind": "call", "call": 1, "always": [],
+        "summary": summary, "reason": "It deletes", "asked_at": Timestamp::now(), "parked": false});
+    window.event(json!({"kind": "asked", "approval": approval}));
+    assert!(window.shows("Scroll to its end") && window.shows("Deny") && !window.shows("Allow once"));
+    for _ in 0..10 {
+        window.ui.get_by_label(&summary).scroll_down();
+        window.ui.run_steps(2);
+    }
+    window.click("Allow once");
+    assert_eq!(window.sent("decide").1["decision"], json!(Decision::Allowed));
 }
 
 #[test]
@@ -269,7 +286,7 @@ fn a_first_run_hires_a_team_in_two_clicks_or_offers_the_demo() {
     assert_eq!([0; 2].map(|_| window.sent("hire").1["hire"]["recruit"]["role"].clone()), ["builder", "reviewer"]);
 
     let mut window = Window::bare(false, Limits::default());
-    assert!(window.shows("npm install -g @anthropic-ai/claude-code"));
+    assert!(window.shows("npm install it"));
     window.click("Play the demo");
     assert_eq!(window.sent("stop").1["now"], true);
 }

@@ -75,9 +75,12 @@ fn no_escape_of_an_agents_reaches_the_users_terminal() {
     ada.send(json!({"to": "human", "act": "query", "subject": nasty, "body": nasty, nasty: nasty}));
     ada.send(json!({"do": "add_task", "title": nasty, "description": nasty}));
     ada.hook("PreToolUse", json!({"tool_name": nasty, "tool_input": {"command": nasty}}));
-    for args in
-        [&["status"][..], &["approvals"], &["inbox"], &["mail"], &["log"], &["task", "list"], &["task", "show", "t1"]]
-    {
+    fs::write(office.dir("ada").join("memory.md"), format!("- walrus {nasty}")).unwrap();
+    fs::write(office.hive.join("providers").join(format!("{}.toml", nasty.replace('/', ""))), "?").unwrap();
+    let named = office.command(&["providers"]).output().unwrap().stderr;
+    assert!(named.windows(4).any(|it| it == b"52;c") && !named.contains(&b'\x1b'));
+    for line in ["status", "approvals", "inbox", "mail", "log", "task list", "task show t1", "recall walrus"] {
+        let args = &*line.split(' ').collect::<Vec<_>>();
         let output = office.ok(args) + &office.ok(&[args, &["--json"]].concat());
         assert!(
             output.contains("52;c") && !output.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']),
@@ -132,13 +135,37 @@ fn doctor_names_each_fault() {
     office.script("claude", "echo '9.0.0 (Claude Code)'");
     assert_has(office.ok(&["doctor"]), "9.0.0 at");
     office.ok(&["stop"]);
-    office.set("claude = \"gone\"\nheadcont = 3");
+    office.set("claude = \"gone\"\nheadcont = 3\nmin_free_mib = 1");
+    office.script("git", "echo git version 2.25.1");
     fs::write(office.hive.join("tasks.json"), "{").unwrap();
     let output = office.command(&["doctor"]).output().unwrap();
-    assert_has(stderr_of(&output), "3 faults");
-    for fault in ["\"gone\" was not found; install", "no setting is called headcont", "tasks.json: EOF"] {
+    assert_has(stderr_of(&output), "4 faults");
+    for fault in
+        ["\"gone\" was not found; install", "no setting is called headcont", "tasks.json: EOF", "2.25.1 is too old"]
+    {
         assert_has(String::from_utf8_lossy(&output.stdout), fault);
     }
+}
+
+#[test]
+fn bash_completes_a_subcommand() {
+    let script = r#"source <("$0" completions bash); COMP_WORDS=(hivefloor tim); COMP_CWORD=1
+        _hivefloor hivefloor tim hivefloor; echo "${COMPREPLY[@]}""#;
+    assert_eq!(stdout_of(&Office::new().program("bash").args(["-c", script, BIN]).output().unwrap()), "timelapse\n");
+}
+
+#[cfg(all(feature = "gui", target_os = "linux"))]
+#[test]
+fn the_desktop_entry_names_this_program_however_odd_its_path() {
+    let office = Office::new();
+    let program = office.project.join("100% hivefloor");
+    stdout_of(&office.program("cp").arg(BIN).arg(&program).output().unwrap());
+    stdout_of(&office.program(program.to_str().unwrap()).arg("desktop").output().unwrap());
+    let entry = fs::read_to_string(office.home.join(".local/share/applications/hivefloor.desktop")).unwrap();
+    let exec =
+        entry.lines().find_map(|line| line.strip_prefix("Exec=")).unwrap().replace(r"\\", r"\").replace("%%", "%");
+    assert_eq!(shlex::split(&exec).unwrap(), [program.to_str().unwrap(), "--last"]);
+    assert!(office.home.join(".local/share/icons/hicolor/128x128/apps/hivefloor.png").exists());
 }
 
 #[test]

@@ -118,6 +118,17 @@ fn a_hundred_kills_under_traffic_lose_and_double_nothing() {
     );
 }
 
+#[cfg(all(feature = "gui", target_os = "linux"))]
+#[test]
+#[ignore = "needs Xvfb, and the right to mount a tmpfs"]
+fn a_short_soak_loses_nothing_and_leaves_nothing_running() {
+    use crate::support::soak::Soak;
+    let outcome = Soak { agents: 6, span: Duration::from_secs(30), pace: Duration::from_millis(300), seed: 7 }.run();
+    assert_eq!((outcome.mishaps.len(), outcome.written.len()), (5, 4), "{:?}", (outcome.mishaps, outcome.written));
+    let mib: Vec<_> = outcome.held.iter().map(|it| it.mib).collect();
+    assert!(mib[mib.len() - 1] < 2 * mib[0], "{mib:?}");
+}
+
 /// A limit of nothing on file size refuses every write as a full disk does, and needs no privilege.
 #[cfg(target_os = "linux")]
 #[test]
@@ -200,7 +211,8 @@ fn history_holds_the_listed_files_only_with_secrets_masked_and_stays_packed() {
     let office = team(Office::started());
     let secret = format!("sk-ant-{}", "x7".repeat(20));
     fs::write(office.dir("ada").join("core.dump"), "junk").unwrap();
-    fs::write(office.hive.join("knowledge/huge.md"), vec![b'x'; 9 << 20]).unwrap();
+    fs::write(office.scratch.path().join("huge.md"), vec![b'x'; 9 << 20]).unwrap();
+    fs::rename(office.scratch.path().join("huge.md"), office.hive.join("knowledge/huge.md")).unwrap();
     fs::create_dir(office.scratch.path().join("guides")).unwrap();
     fs::write(office.scratch.path().join("guides/style.md"), "Be brief.").unwrap();
     fs::rename(office.scratch.path().join("guides"), office.hive.join("knowledge/guides")).unwrap();

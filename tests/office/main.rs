@@ -13,6 +13,9 @@ mod floor;
 mod import;
 mod landing;
 mod launching;
+mod layers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod mail;
 mod memory;
 mod moves;

@@ -106,7 +106,13 @@ fn conforms(provider: &str) {
         api.asks().iter().any(|ask| ask.has("> Step four"))
     });
     office.await_agent("ada", "was halted", |it| it["status"] == "paused" && it["unread"] == 1);
-    assert!(!made("halted") && !made("refused"));
+    assert_eq!(
+        [made("halted"), made("refused")],
+        [false; 2],
+        "{}{}",
+        office.ok(&["log"]),
+        office.ok(&["screen", "Ada"])
+    );
     assert_eq!((office.hooks_in_global_settings(), &office.json(&["status"])["faults"]), (vec![], &json!({})));
 }
 

@@ -59,8 +59,9 @@ pub struct HandedIn {
 }
 
 impl Worktree {
-    pub async fn position(&self) -> Result<Position> {
-        self.git.position().await
+    /// Nothing, if it has to be prepared first.
+    pub async fn position(&self) -> Option<Position> {
+        self.git.position().await.ok().filter(|_| Self::is_whole(self.path()))
     }
 
     pub async fn run(&self, Errand { settle, goal }: Errand, must_look: bool) -> Result<Arrival> {

@@ -60,13 +60,8 @@ impl Worktree {
         if let Some(Intent { through, own }) =
             fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())
         {
-            // It fails where a merge is open, and the files are then git's own doing.
-            if !is_new
-                && let Ok(saved) = self.git.run(args!["stash", "create"]).await
-                && !saved.is_empty()
-            {
-                let name = format!("refs/hivefloor/rescued/{}", Timestamp::now().as_millisecond());
-                self.git.write(args!["update-ref", name, line(&saved)]).await?;
+            if !is_new {
+                self.rescue().await?;
             }
             for commit in &through {
                 self.force(commit).await?;
@@ -77,6 +72,17 @@ impl Worktree {
         }
         supplies::remove(&file)?;
         fs::create_dir_all(cwd).map(|()| failed_setup).map_err(at(cwd))
+    }
+
+    /// Saves the changes to tracked files, before a checkout by force.
+    async fn rescue(&self) -> Result<()> {
+        // With a conflict open nothing can be stashed, and with no index nothing was ever checked out.
+        if self.open_conflict().await?.is_some() || !self.git.own_file("index").await?.exists() {
+            return Ok(());
+        }
+        let saved = line(&self.git.run(args!["stash", "create"]).await?);
+        let name = format!("refs/hivefloor/rescued/{}", Timestamp::now().as_millisecond());
+        if saved.is_empty() { Ok(()) } else { self.git.write(args!["update-ref", name, saved]).await }
     }
 
     /// Whether it has no file but git's, if it is there at all.
@@ -139,7 +145,12 @@ impl Worktree {
         };
         let conflict = moved.await;
         if !matches!(conflict, Ok(None)) {
+            let before = intent.own.len();
             intent.own.extend(self.status().await?.into_iter().map(|entry| entry.path.to_string_lossy().into_owned()));
+            // Git died half way, as on a full disk. The move stays noted, or its files would pass for the agent's.
+            if let Some(failure) = conflict.as_ref().err().filter(|_| intent.own.len() > before) {
+                return Err(failure.clone());
+            }
         }
         // Also after a failure, since the agent goes on here and must have the user's deny rules.
         let failed_setup = self.supply(&intent.own).await;

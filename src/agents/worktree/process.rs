@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, setpriority_process};
+use rustix::process::{Pid, Signal, kill_process_group, setpriority_process};
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
     process::Command,
@@ -79,9 +79,9 @@ impl Runner {
             let (program, dir) = (command.as_std().get_program(), command.as_std().get_current_dir());
             format!("{} cannot be run in {}: {error}", program.display(), dir.unwrap_or(Path::new(".")).display())
         })?;
-        let pid = child.id();
+        let pid = child.id().and_then(|pid| Pid::from_raw(pid as i32));
         // It may have ended already.
-        let _ = pid.and_then(|pid| Pid::from_raw(pid as i32)).map(|pid| setpriority_process(Some(pid), NICENESS));
+        let _ = pid.map(|pid| setpriority_process(Some(pid), NICENESS));
 
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
         let (mut output, mut errors) = (Vec::new(), Vec::new());
@@ -102,6 +102,8 @@ impl Runner {
         };
         if ended.is_err() {
             self.end_processes().await;
+            // One that has cleared its environment has lost the mark.
+            let _ = pid.map(|pid| kill_process_group(pid, Signal::KILL));
         }
         let is_overdue = ended.is_err();
         Ok(Ran { code: ended.ok().and_then(|status| status.ok()?.code()), output, errors, is_overdue })

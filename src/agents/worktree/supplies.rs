@@ -114,11 +114,17 @@ impl Worktree {
             remove(&self.path().join(&path))?;
             supplies.0.remove(&path);
         }
-        for path in self.copy(wanted).await? {
-            let supply = Supply { hash: hash(&self.path().join(&path)), kind: Kind::Setting };
+        // Recorded first, since a copy that is not would pass for the agent's work.
+        let missing = self.missing(wanted).await?;
+        for path in &missing {
+            let supply = Supply {
+                hash: fs::read(self.checkout.dir.join(path)).ok().map(|it| xxh3_64(&it)),
+                kind: Kind::Setting,
+            };
             supplies.0.insert(path.to_string_lossy().into_owned(), supply);
         }
-        self.store(&supplies)
+        self.store(&supplies)?;
+        self.copy(missing).await
     }
 
     /// Supplies a worktree that has just moved. `own` is what was changed in it before. Returns a set-up that failed.
@@ -131,7 +137,8 @@ impl Worktree {
         if !self.rules.copy.is_empty() {
             let mut list = args!["ls-files", "-z", "--others", "--"];
             list.extend(self.rules.copy.iter().map(Into::into));
-            self.copy(entries(&self.checkout.run(list).await?).map(Into::into).collect()).await?;
+            let named = entries(&self.checkout.run(list).await?).map(Into::into).collect();
+            self.copy(self.missing(named).await?).await?;
         }
         let setup = self.git.runner.run_script(&self.rules.setup, self.path()).await?;
         let mut supplies = self.supplies();
@@ -145,28 +152,32 @@ impl Worktree {
         self.store(&supplies).map(|()| setup.filter(|setup| !setup.passed))
     }
 
-    /// Copies files and folders from the user's checkout, over nothing. Returns the files that it copied.
-    async fn copy(&self, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    /// The files in and under these paths of the user's checkout that the worktree lacks.
+    async fn missing(&self, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
         let (from, to) = (self.checkout.dir.clone(), self.path().to_owned());
-        let copy = move || {
-            let mut copied = Vec::new();
+        let list = move || {
             // A link is copied as what it leads to, since a relative one would lead nowhere from the worktree.
             let walk = |path| walkdir::WalkDir::new(from.join(path)).follow_links(true).into_iter();
             let is_wanted =
                 |entry: &walkdir::DirEntry| !entry.path().ends_with(NOT_SETTINGS) && entry.file_name() != ".git";
-            let files = paths.iter().flat_map(|path| walk(path).filter_entry(is_wanted)).flatten();
-            for file in files.filter(|entry| entry.file_type().is_file()) {
-                let Ok(path) = file.path().strip_prefix(&from) else { continue };
-                let copy = to.join(path);
-                if fs::symlink_metadata(&copy).is_err() {
-                    fs::create_dir_all(copy.parent().unwrap_or(&to)).map_err(at(&copy))?;
-                    fs::copy(file.path(), &copy).map_err(at(file.path()))?;
-                    copied.push(path.to_owned());
-                }
-            }
-            Ok(copied)
+            let found = paths.iter().flat_map(|path| walk(path).filter_entry(is_wanted)).flatten();
+            let files = found.filter(|entry| entry.file_type().is_file());
+            let inside = files.filter_map(|file| Some(file.path().strip_prefix(&from).ok()?.to_owned()));
+            inside.filter(|path| fs::symlink_metadata(to.join(path)).is_err()).collect()
         };
-        tokio::task::spawn_blocking(copy).await.map_err(|error| error.to_string())?
+        tokio::task::spawn_blocking(list).await.map_err(|error| error.to_string())
+    }
+
+    /// Each file arrives whole or not at all: half of the user's deny rules would never be replaced.
+    async fn copy(&self, files: Vec<PathBuf>) -> Result<()> {
+        let (from, to) = (self.checkout.dir.clone(), self.path().to_owned());
+        let one = move |path: &PathBuf| {
+            let (staged, copy) = (to.with_added_extension("copying"), to.join(path));
+            fs::create_dir_all(copy.parent().unwrap_or(&to)).map_err(at(&copy))?;
+            remove(&staged)?;
+            fs::copy(from.join(path), &staged).and_then(|_| fs::rename(&staged, &copy)).map_err(at(&copy))
+        };
+        tokio::task::spawn_blocking(move || files.iter().try_for_each(one)).await.map_err(|error| error.to_string())?
     }
 }
 

@@ -31,6 +31,8 @@ const LONGEST_BATCH: Duration = Duration::from_millis(150);
 /// Filing waits this long to go with the next change, which about halves the number of commits.
 const FILING_WAIT: Duration = Duration::from_secs(10);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
+/// While commits fail, changes past this many are left for a scan to find.
+const MOST_WAITING: usize = 10_000;
 
 #[derive(Default)]
 pub struct Batch {
@@ -138,6 +140,10 @@ fn work(root: &Path, batches: &Receiver<Batch>, report: &impl Fn(Report)) {
                 }
             }
             Err(error) => {
+                if pending.paths.len().max(pending.lines.len()) > MOST_WAITING {
+                    pending.lines.truncate(MOST_WAITING);
+                    (pending.paths, pending.rescan) = (Vec::new(), true);
+                }
                 backoff = (backoff * 2).clamp(Duration::from_millis(50), LONGEST_BACKOFF);
                 // A lock that someone holds for a moment is not worth a fault.
                 if backoff > Duration::from_secs(3) {

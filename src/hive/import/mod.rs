@@ -62,6 +62,8 @@ pub fn run(source: &Path, layout: &Layout, project: &Path) -> Result<Report> {
         "{} is no Munder Difflin hive: neither it nor its hive/ has a registry.json (unpack an archive first)",
         source.display()
     ))?;
+    // The Finder leaves this in any folder that it has shown.
+    let _ = template::is_vacant(layout.root())?.then(|| fs::remove_file(layout.root().join(".DS_Store")));
     if !files::names_in(layout.root())?.is_empty() {
         return Err(format!(
             "{} exists, and import makes a new hive; name another with --hive",

@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Button, Grid, Key, Modifiers, ScrollArea, TextEdit, Ui};
 
 use crate::ui::{
-    actions::{self, ACTIONS, Effect, Menu},
+    actions::{ACTIONS, Effect, Menu},
     shell::Shared,
     theme,
     widgets::{faint, strong},
@@ -59,7 +59,7 @@ impl Palette {
                 Effect::Other(Box::new(move |it: &mut Shared| it.focus.talk_to(&id))),
             )
         });
-        let moves = actions::moves(shared)
+        let moves = crate::ui::menus::moves(shared)
             .into_iter()
             .map(|(group, label, deed)| (format!("{group}: {label}"), String::new(), Effect::Deed(deed)));
         let query = self.query.to_lowercase();
@@ -119,6 +119,9 @@ pub fn help(ui: &mut Ui) -> bool {
             });
         },
     );
-    ui.label(faint("In a terminal or a text box, only the shortcuts with Ctrl+Shift work. Esc closes this."));
+    let held = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+    ui.label(faint(format!(
+        "In a terminal or a text box, only the shortcuts with {held}+Shift work. Esc closes this."
+    )));
     false
 }

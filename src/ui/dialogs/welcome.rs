@@ -56,7 +56,9 @@ impl Team {
 pub fn no_cli(ui: &mut Ui, shared: &mut Shared) -> bool {
     ui.heading("No coding agent is installed");
     ui.label("Hivefloor runs Claude Code, and others that `hivefloor providers` lists. Install it, run claude once to log in, and start hivefloor again:");
-    widgets::card(ui, crate::ui::theme::WELL, |ui| widgets::prose(ui, "npm install -g @anthropic-ai/claude-code"));
+    for claude in shared.office.clis.iter().filter(|it| it.id.as_str() == "claude") {
+        widgets::card(ui, crate::ui::theme::WELL, |ui| widgets::prose(ui, &claude.install));
+    }
     ui.label(faint("Meanwhile, the demo is a five-minute shift with a scripted team: no account, no cost."));
     let (plays, stays) =
         ui.horizontal(|ui| (ui.add(primary("Play the demo")).clicked(), ui.button("Look around").clicked())).inner;

@@ -44,6 +44,7 @@ impl Builder {
             ui.selectable_value(&mut self.tool, Tool::Remove, "Remove");
         });
         ui.label(faint(match self.tool {
+            Tool::Move if cfg!(target_os = "macos") => "Drag furniture or a desk. Cmd+Z undoes.",
             Tool::Move => "Drag furniture or a desk. Ctrl+Z undoes.",
             Tool::Remove => "Click what is to go.",
             Tool::Place(_) => "Click where it is to stand. Esc puts it away.",

@@ -174,7 +174,11 @@ impl Floor {
             shared.focus.selected = vec![id];
         }
         response.context_menu(|ui| {
-            actions::menu(ui, shared, if shared.focus.selected.is_empty() { Menu::Office } else { Menu::Agent })
+            crate::ui::menus::menu(
+                ui,
+                shared,
+                if shared.focus.selected.is_empty() { Menu::Office } else { Menu::Agent },
+            )
         });
 
         if !actions::is_typing(ui, shared) {

@@ -6,7 +6,7 @@ use super::{AgentTab, Markdown, Panel, activity, mail::Reader, spend, team::summ
 use crate::{
     model::{AgentId, Answer, Command, Document, Member, Role, Status, Timestamp, Topic},
     ui::{
-        actions::{self, Menu},
+        actions::Menu,
         deeds,
         query::Fetched,
         shell::Shared,
@@ -127,7 +127,7 @@ fn header(ui: &mut Ui, shared: &mut Shared, member: &Member) {
             shared.focus.selected.clear();
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.menu_button("More…", |ui| actions::menu(ui, shared, Menu::Agent));
+            ui.menu_button("More…", |ui| crate::ui::menus::menu(ui, shared, Menu::Agent));
             let (label, meaning) = match deeds::pause(&[member], false) {
                 _ if member.status == Status::Exited => {
                     ("Restart", deeds::restart(&[member], shared.session.environment()))

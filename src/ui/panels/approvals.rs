@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bevy_egui::egui::{Align2, Area, Frame, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
+use bevy_egui::egui::{Align2, Area, Frame, Label, RichText, ScrollArea, TextEdit, Ui, style::ScrollStyle, vec2};
 
 use super::Panel;
 use crate::{
@@ -30,6 +30,8 @@ pub struct Approvals {
 struct Answer {
     note: String,
     is_confirming_always: bool,
+    /// The end of the summary has been in view.
+    has_seen_all: bool,
 }
 
 impl Approvals {
@@ -89,13 +91,22 @@ impl Approvals {
                 );
                 widgets::card(ui, theme::WELL, |ui| {
                     let summary = Label::new(RichText::new(&approval.summary).monospace()).wrap().selectable(true);
-                    ScrollArea::vertical().min_scrolled_height(140.0).max_height(140.0).show(ui, |ui| ui.add(summary));
+                    ui.spacing_mut().scroll = ScrollStyle::solid();
+                    let well = ScrollArea::vertical().min_scrolled_height(140.0).max_height(140.0);
+                    let shown = well.show(ui, |ui| ui.add(summary));
+                    answer.has_seen_all |= !ui.is_sizing_pass()
+                        && shown.state.offset.y + shown.inner_rect.height() + 4.0 >= shown.content_size.y;
                 });
                 ui.label(faint(&approval.reason).small());
+                let was_confirming = answer.is_confirming_always;
                 if !shared.session.is_past()
                     && let Some(decision) = answer.choose(ui, approval).filter(|_| time - self.shown.1 > SETTLE_SECONDS)
                 {
                     shared.session.tell(Command::Decide { approval: approval.id, decision, note: answer.note.clone() });
+                }
+                // The second half of a double click must not save it unread.
+                if answer.is_confirming_always && !was_confirming {
+                    self.shown.1 = time;
                 }
             };
             ui.push_id(approval.id, |ui| frame(ui, &mut entry));
@@ -123,6 +134,10 @@ impl Answer {
             ui.add(TextEdit::singleline(&mut self.note).hint_text(hint).margin(5).desired_width(f32::INFINITY));
         }
         let buttons = ui.horizontal(|ui| {
+            if matter.call().is_some() && !self.has_seen_all {
+                ui.label(strong("Scroll to its end to allow it").color(theme::HONEY));
+                return ui.button(no).clicked().then_some(Decision::Denied);
+            }
             let allowed = ui.add(primary(yes)).clicked().then_some(Decision::Allowed);
             self.is_confirming_always = !matter.always().is_empty() && ui.button("Always…").clicked();
             ui.button(no).clicked().then_some(Decision::Denied).or(allowed)

@@ -120,7 +120,7 @@ impl Reader {
 
     fn regroup(&mut self, ui: &Ui, shared: &mut Shared) {
         let (chronicle, now) = (shared.session.chronicle(&Topic::Mail), ui.input(|input| input.time));
-        let (of, is_long) = ((chronicle.version, chronicle.entries.len()), self.grouped.threads.len() > 2000);
+        let (of, is_long) = ((chronicle.version, chronicle.entries.len()), chronicle.entries.len() > 2000);
         if of == self.grouped.of || (is_long && now - self.grouped.at < REGROUP_EVERY) {
             return;
         }

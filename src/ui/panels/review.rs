@@ -150,6 +150,15 @@ fn verdict(ui: &mut Ui, shared: &mut Shared, Review { task, .. }: &Review, work:
     });
 }
 
+/// Both names, unless they are the same. Either may hold " b/" itself.
+fn file_name(header: &str) -> &str {
+    let names = header.trim_start_matches("diff --git ");
+    let halves = names.split_at_checked(names.len() / 2);
+    let is_same =
+        |(old, new): &(&str, &str)| old.strip_prefix("a/").is_some_and(|it| new.strip_prefix(" b/") == Some(it));
+    halves.filter(is_same).map_or(names, |(old, _)| &old[2..])
+}
+
 fn diff(ui: &mut Ui, diff: &str, lines: &[(DiffLine, Range<usize>)]) {
     let font = FontId::monospace(12.0);
     let height = ui.fonts_mut(|fonts| fonts.row_height(&font)) + 2.0;
@@ -159,15 +168,16 @@ fn diff(ui: &mut Ui, diff: &str, lines: &[(DiffLine, Range<usize>)]) {
         for (kind, place) in &lines[shown] {
             let line = diff[place.clone()].trim_end_matches('\r');
             let (line, ink, paper) = match kind {
-                DiffLine::File => (line.rsplit_once(" b/").map_or(line, |(_, name)| name), theme::HONEY, theme::CARD),
+                DiffLine::File => (file_name(line), theme::HONEY, theme::CARD),
                 DiffLine::Meta => (line, theme::FAINT, Color32::TRANSPARENT),
                 DiffLine::Hunk => (line, theme::CALM, Color32::TRANSPARENT),
                 DiffLine::Added => (line, theme::GOOD, theme::GOOD.gamma_multiply(0.1)),
                 DiffLine::Removed => (line, theme::BAD, theme::BAD.gamma_multiply(0.1)),
                 DiffLine::Context => (line, theme::TEXT, Color32::TRANSPARENT),
             };
-            let galley =
-                ui.painter().layout_no_wrap(text::exact(line, LINE_CHARS).replace('\n', " "), font.clone(), ink);
+            let (shown, rest) = line.split_at(line.floor_char_boundary(LINE_CHARS));
+            let rest = if rest.is_empty() { String::new() } else { format!(" … and {} more bytes", rest.len()) };
+            let galley = ui.painter().layout_no_wrap(text::exact(shown) + &rest, font.clone(), ink);
             let (row, _) = ui.allocate_exact_size(vec2(galley.size().x.max(width), height), Sense::hover());
             ui.painter().rect_filled(row, 0.0, paper);
             ui.painter().galley(row.min + vec2(2.0, 1.0), galley, ink);

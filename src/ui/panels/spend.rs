@@ -30,13 +30,14 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, member: Option<&Member>) {
     );
 
     let spends = office.spend.iter().filter(|(id, _)| whose.is_none_or(|whose| whose == *id));
-    let mut steps: Vec<_> =
-        spends.flat_map(|(_, spend)| spend.steps()).filter(|(end, _)| now.duration_since(*end) < WINDOW).collect();
-    steps.sort_by_key(|(end, _)| *end);
+    let mut steps = std::collections::BTreeMap::<_, f64>::new();
+    for (end, amount) in spends.flat_map(|(_, it)| it.steps()).filter(|(end, _)| now.duration_since(*end) < WINDOW) {
+        *steps.entry(*end).or_default() += amount.usd;
+    }
     let mut points = vec![[-24.0, 0.0]];
-    for (end, amount) in steps {
+    for (end, usd) in steps {
         let (hours, before) = (end.duration_since(now).as_secs_f64().min(0.0) / 3600.0, points[points.len() - 1][1]);
-        points.extend([[hours, before], [hours, before + amount.usd]]);
+        points.extend([[hours, before], [hours, before + usd]]);
     }
     points.push([0.0, total.usd]);
     let plot = Plot::new("spend")

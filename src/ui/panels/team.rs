@@ -5,7 +5,7 @@ use bevy_egui::egui::{RichText, Ui};
 use crate::{
     model::{Breaker, Member, text},
     ui::{
-        actions::{self, Menu},
+        actions::Menu,
         shell::Shared,
         theme,
         widgets::{self, faint, one_line, strong},
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
             } else if card.secondary_clicked() && !is_selected {
                 shared.focus.selected = vec![id.clone()];
             }
-            card.context_menu(|ui| actions::menu(ui, shared, Menu::Agent));
+            card.context_menu(|ui| crate::ui::menus::menu(ui, shared, Menu::Agent));
         },
     );
 }

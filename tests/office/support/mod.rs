@@ -12,6 +12,8 @@ pub mod notes;
 pub mod picture;
 pub mod project;
 pub mod puppet;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+pub mod soak;
 pub mod tools;
 
 use std::{
@@ -275,7 +277,15 @@ pub fn kill(pid: u32) {
 }
 
 pub fn is_alive(pid: u32) -> bool {
+    look_at(pid, |process| process.status() != sysinfo::ProcessStatus::Zombie).unwrap_or(false)
+}
+
+pub fn resident_bytes(pid: u32) -> u64 {
+    look_at(pid, sysinfo::Process::memory).expect("the process runs")
+}
+
+fn look_at<T>(pid: u32, look: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
     let (mut system, pid) = (sysinfo::System::new().unwrap(), sysinfo::Pid::from_u32(pid));
     system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
-    system.process(pid).is_some_and(|process| process.status() != sysinfo::ProcessStatus::Zombie)
+    system.process(pid).map(look)
 }
