@@ -8,6 +8,9 @@ use tokio::sync::oneshot;
 
 use crate::model::{Activity, CallHash, MessageId, text, word_enum};
 
+/// Ends the shell command of a gate's hook. A relay that is missing, killed or unanswered then lets nothing run.
+pub const OR_REFUSE: &str = " || exit 2";
+
 word_enum! {
     /// The events that the office asks for.
     HookEvent, "a hook event" {

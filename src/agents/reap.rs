@@ -5,12 +5,14 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    ffi::OsString,
     thread,
     time::{Duration, Instant},
 };
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
+use super::hook::OR_REFUSE;
 use crate::model::Process;
 
 pub struct Targets {
@@ -27,8 +29,12 @@ pub fn end(targets: &Targets, grace: Duration) -> Vec<u32> {
     // Where processes cannot be listed, closing the terminals still hangs up on the leaders.
     let Ok(mut system) = System::new() else { return Vec::new() };
     let mut victims = find(&mut system, targets, HashSet::new());
+    // Most CLIs take a hook whose shell is killed for consent, and would run a held call while they shut down.
+    let refuses = |script: &OsString| script.as_encoded_bytes().ends_with(OR_REFUSE.as_bytes());
+    let is_gate = |pid: &Pid| system.process(*pid).and_then(|it| it.cmd().last()).is_some_and(refuses);
+    let others = victims.iter().copied().filter(|pid| !is_gate(pid)).collect();
     // An interactive shell ignores the first of these, and a daemon the second.
-    signal(&system, &victims, &[Signal::Term, Signal::Hangup, Signal::Continue]);
+    signal(&system, &others, &[Signal::Term, Signal::Hangup, Signal::Continue]);
     wait(&mut system, &mut victims, grace);
     let forced = targets.leaders.iter().map(|it| it.pid).filter(|&pid| victims.contains(&Pid::from_u32(pid))).collect();
     // Each round also finds what was forked during the last.
@@ -37,7 +43,8 @@ pub fn end(targets: &Targets, grace: Duration) -> Vec<u32> {
         if victims.is_empty() {
             break;
         }
-        signal(&system, &victims, &[Signal::Kill]);
+        // All are frozen first, so that none sees another die.
+        [Signal::Stop, Signal::Kill].into_iter().for_each(|it| signal(&system, &victims, &[it]));
         wait(&mut system, &mut victims, Duration::from_millis(200));
     }
     forced
@@ -45,7 +52,7 @@ pub fn end(targets: &Targets, grace: Duration) -> Vec<u32> {
 
 fn find(system: &mut System, targets: &Targets, mut victims: HashSet<Pid>) -> HashSet<Pid> {
     let facts = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, facts);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, facts.with_cmd(UpdateKind::Always));
     // After a crash or a reboot the number may be somebody else's, and the time of its start tells.
     let is_same = |leader: &&Process| {
         let found = system.process(Pid::from_u32(leader.pid));

@@ -32,6 +32,35 @@ fn held(office: &Office, agent: &Puppet, command: &str, decide: impl FnOnce(&str
 }
 
 #[test]
+fn a_held_call_does_not_run_while_its_cli_is_being_ended() {
+    // Like Gemini CLI: a launcher, and under it a CLI that takes its time to end and runs a call unless its hook exits with 2.
+    let provider = r#"name = "Slow"
+        program = "launcher"
+        args = [["{% for it in events if it.gates %}{{ it.command }}{% endfor %}"]]
+        events = [{ on = "PreToolUse" }]"#;
+    let cli = r#"trap : TERM HUP; [ -e "$HOME/code" ] && exec cat
+        echo '{"tool_name": "Bash", "tool_input": {"command": "cargo publish"}}' > "$HOME/call"
+        sh -c "$1" < "$HOME/call" > /dev/null 2>&1; echo $? > "$HOME/code""#;
+    for ending in ["restart Ada", "dismiss Ada", "stop --now", "a crash"] {
+        let office = Office::started();
+        office.script("cli", cli);
+        office.script("launcher", r#"cli "$1"; true"#);
+        fs::write(office.hive.join("providers/slow.toml"), provider).unwrap();
+        let hiring = || office.command(&["hire", "Ada", "--provider", "slow"]).output().unwrap();
+        until("the provider is known", || hiring().status.success());
+        office.await_approval("call");
+        match ending {
+            "a crash" => kill(office.pid()),
+            _ => drop(office.ok(&ending.split(' ').collect::<Vec<_>>())),
+        }
+        let code = || fs::read_to_string(office.home.join("code")).ok().filter(|code| code.ends_with('\n'));
+        assert_eq!(crate::support::poll(code).unwrap(), "2\n", "after {ending}");
+        // The revival must not outlast the test.
+        office.ok(&["status"]);
+    }
+}
+
+#[test]
 fn a_held_call_is_allowed_once_denied_with_a_note_or_allowed_for_good_until_revoked() {
     let office = Office::configured("park_after_seconds = 90");
     let ada = office.hire_puppet("Ada", "builder");

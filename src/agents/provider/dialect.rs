@@ -72,8 +72,9 @@ impl Cli {
             let (gates, word) = (meaning == HookEvent::PreTool, format!("{OWN}{name}"));
             let command = shlex::try_join([&*relay.to_string_lossy(), "hook", &word]).unwrap_or_default();
             let waits = gates || meaning == HookEvent::PermissionRequest;
-            // Exit 2 refuses the call, so a relay that is missing, killed or unanswered lets nothing run.
-            let command = if gates { command + " || exit 2" } else { command };
+            // The terminal hangs up when the office dies or the CLI's launcher ends, and the shell must still refuse.
+            let command =
+                if gates { format!("trap : HUP; {command}{}", crate::agents::hook::OR_REFUSE) } else { command };
             Subscription {
                 name: name.to_owned(),
                 command,
