@@ -23,4 +23,14 @@ fn main() {
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     let status = rustc.arg(out.join("relay_main.rs")).arg("-o").arg(out.join("relay")).status();
     assert!(status.is_ok_and(|status| status.success()), "the relay did not compile");
+
+    // Bevy's table of relocations is 9 MB, and every start would read all of it.
+    if variable("HOST") == variable("TARGET") && glibc().is_some_and(|version| version >= vec![2, 36]) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+}
+
+fn glibc() -> Option<Vec<u32>> {
+    let printed = String::from_utf8(Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout).ok()?;
+    printed.trim().strip_prefix("glibc ")?.split('.').map(|number| number.parse().ok()).collect()
 }

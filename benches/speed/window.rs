@@ -79,7 +79,7 @@ pub fn frames() {
         }
         row("  first frame, with no shader cached", format!("{:.0} ms", window.first_frame_ms), "≤ 1 s");
         let other = Window::open(&desktop);
-        other.tell(&desktop, &["windowmove", "900", "500"]);
+        other.tell(&desktop, &["windowmove", "900", "500", "windowactivate"]);
         row("  beside the window that has the focus", format!("{:.1} fps", window.medians(4, 3)[0]), "≤ 10 fps");
         window.tell(&desktop, &["windowminimize"]);
         row("  minimised", format!("{:.1} fps", window.medians(2, 3)[0]), "no frames");

@@ -65,6 +65,13 @@ impl Grid {
         }
     }
 
+    /// Scrolling clears them for reuse. They have long left the processor's cache, and come much faster all at once.
+    fn fetch_oldest_rows(&self, count: usize) {
+        let grid = self.term.grid();
+        let rows = (grid.topmost_line().0..0).take(count).map(|line| &grid[Line(line)][..]);
+        std::hint::black_box(rows.flat_map(|cells| cells.iter().step_by(2)).fold(0, |sum, cell| sum ^ cell.c as u32));
+    }
+
     /// The parser would keep all of an OSC string that is never ended.
     fn end_endless_string(&mut self, fed: &[u8]) {
         self.string = match fed.iter().rposition(|byte| matches!(byte, b'\x1b' | b'\x07')).map(|last| &fed[last..]) {
@@ -104,6 +111,7 @@ impl Screen {
     /// Takes a program's output. Returns the terminal's answers, and when a held repaint must be shown unfinished.
     pub fn feed(&self, bytes: &[u8]) -> (String, Option<Instant>) {
         self.change(|grid| {
+            grid.fetch_oldest_rows(bytes.iter().filter(|byte| **byte == b'\n').count());
             grid.parser.advance(&mut grid.term, bytes);
             grid.end_endless_string(bytes);
             grid.drop_piled_marks();

@@ -51,6 +51,8 @@ pub enum Framing {
 pub struct View {
     /// The part of the window that shows the floor.
     pub area: Rect,
+    /// The side panel, whose back is drawn with the floor of the next frame.
+    pub panel: Option<(Rect, Color)>,
     /// The zoom for [`Framing::Fit`].
     pub fitting: Zoom,
     pub framing: Framing,
@@ -66,6 +68,7 @@ impl Default for View {
         let zoom = Zoom(1);
         Self {
             area: Rect::default(),
+            panel: None,
             fitting: zoom,
             framing: Framing::Fit,
             zoom,

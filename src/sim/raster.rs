@@ -73,7 +73,7 @@ fn bytes(colour: Color) -> [u8; 3] {
     colour.to_srgba().to_u8_array_no_alpha()
 }
 
-fn ground(plan: &FloorPlan, sheet: &Image) -> Pixels {
+pub(super) fn ground(plan: &FloorPlan, sheet: &Image) -> Pixels {
     let (size, across) = (ivec2(plan.width(), plan.height()) * TILE, sheet.width() as i32 / TILE);
     let mut pixels = Pixels { size, rgb: vec![bytes(BACKDROP); size.element_product() as usize] };
     for (x, column) in (0..).zip(&plan.columns) {

@@ -103,7 +103,8 @@ pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
         let mut app = App::new();
         app.add_plugins((
             plugins,
-            EguiPlugin::default(),
+            // There are two textures, and choosing between them for each pixel costs more than two draws.
+            EguiPlugin { bindless_mode_array_size: None, ..default() },
             sim::logic,
             sim::play,
             sim::picture,

@@ -77,7 +77,7 @@ pub fn bar() -> Frame {
 }
 
 pub fn side() -> Frame {
-    Frame::NONE.fill(PANEL).inner_margin(10)
+    Frame::NONE.inner_margin(10)
 }
 
 pub fn card(fill: Color32) -> Frame {
