@@ -42,7 +42,7 @@ fn main() {
         #[cfg(feature = "gui")]
         ("replay", replay::day),
         #[cfg(all(feature = "gui", target_os = "linux"))]
-        ("soak", soak::half_an_hour),
+        ("soak", soak::long),
     ];
     let mut chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let names = || groups.iter().map(|(name, _)| (*name).to_owned());

@@ -6,8 +6,9 @@ use hivefloor::model::text;
 
 use crate::{row, support::soak::Soak};
 
-pub fn half_an_hour() {
-    let soak = Soak { agents: 100, span: Duration::from_secs(30 * 60), pace: Duration::from_secs(5), seed: 11 };
+pub fn long() {
+    let minutes = std::env::var("SOAK_MINUTES").map_or(30, |minutes| minutes.parse().unwrap());
+    let soak = Soak { agents: 100, span: Duration::from_mins(minutes), pace: Duration::from_secs(5), seed: minutes };
     let outcome = soak.run();
     row("Soak: written, and all found", format!("{:?}", outcome.written), "");
     row("  mishaps", format!("{:?}", outcome.mishaps), "");

@@ -3,6 +3,7 @@
 use std::{
     io::{BufRead, BufReader, Lines},
     process::{ChildStderr, Stdio},
+    time::Instant,
 };
 
 use crate::{
@@ -18,6 +19,8 @@ struct Window {
     process: Killed,
     stats: Lines<BufReader<ChildStderr>>,
     first_frame_ms: f64,
+    opened: Instant,
+    lines_read: usize,
 }
 
 fn number(line: &str, before: &str) -> Option<f64> {
@@ -29,11 +32,14 @@ impl Window {
         let mut process = Killed(desktop.office.command(&["--stats"]).stderr(Stdio::piped()).spawn().unwrap());
         let mut stats = BufReader::new(process.0.stderr.take().unwrap()).lines();
         let first_frame_ms = stats.find_map(|line| number(&line.unwrap(), " ms to the first frame")).unwrap();
-        Self { process, stats, first_frame_ms }
+        Self { process, stats, first_frame_ms, opened: Instant::now(), lines_read: 0 }
     }
 
     /// The frame rate and the simulation's milliseconds, after some seconds for settling.
     fn medians(&mut self, settling: usize, seconds: usize) -> [f64; 2] {
+        // There is a line for each second, also for those in which none was read.
+        let settling = settling + (self.opened.elapsed().as_secs() as usize).saturating_sub(self.lines_read);
+        self.lines_read += settling + seconds;
         let lines = self.stats.by_ref().map_while(Result::ok);
         let all = lines.filter_map(|line| number(&line, " fps").zip(number(&line, " ms a frame")));
         let (mut rates, mut times): (Vec<_>, Vec<_>) = all.skip(settling).take(seconds).unzip();
@@ -74,6 +80,14 @@ pub fn frames() {
         let work =
             format!("Window, 1280×720, {agents} agents, a panel open{}", if is_night { ", at night" } else { "" });
         row(&work, format!("{fps:.0} fps, simulation {simulation:.2} ms, {}", mib(window.process.0.id())), target);
+        if agents > 15 {
+            // Until then their commits and checks take much of both cores.
+            until("most work is in", || {
+                office.list(&["review"]).iter().filter(|it| it["stage"] == "ready").count() > 100
+            });
+            let [fps, simulation] = window.medians(1, 5);
+            row("  once their first tasks are in", format!("{fps:.0} fps, simulation {simulation:.2} ms"), target);
+        }
         if (agents, is_night) != (15, false) {
             continue;
         }

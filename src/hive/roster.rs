@@ -214,7 +214,9 @@ impl Hive {
         let notes = old.lines().filter(|line| !is_ours(line)).collect::<Vec<_>>().join("\n");
         let facts: String = facts.iter().map(|(label, value)| format!("{label}{value}\n")).collect();
         let new = format!("# Identity\n\n{facts}\n{}", notes.trim());
-        files::replace(&identity, format!("{}\n", new.trim_end()).as_bytes())?;
+        if new.trim_end() != old.trim_end() {
+            files::replace(&identity, format!("{}\n", new.trim_end()).as_bytes())?;
+        }
         if !memory.exists() {
             fs::write(&memory, format!("# {}'s memory\n", agent.name)).at(&memory)?;
         }

@@ -6,7 +6,7 @@ use bevy::{
     diagnostic::FrameCount,
     ecs::system::NonSendMarker,
     prelude::*,
-    window::WindowOccluded,
+    window::{RequestRedraw, WindowOccluded},
     winit::{UpdateMode, WINIT_WINDOWS, WinitSettings},
 };
 
@@ -20,6 +20,8 @@ const FIRST_SEEN: u32 = 5;
 pub fn plugin(app: &mut App) {
     let [focused_mode, unfocused_mode] = [FOCUSED, UNFOCUSED].map(UpdateMode::reactive_low_power);
     app.insert_resource(WinitSettings { focused_mode, unfocused_mode }).add_systems(Update, rest_while_hidden);
+    // egui asks for the next frame at once whenever anything of its own moves, which would undo both rates.
+    app.add_systems(Last, |mut requests: ResMut<Messages<RequestRedraw>>| requests.clear());
 }
 
 pub fn is_seen(camera: Single<&Camera>) -> bool {
