@@ -86,8 +86,11 @@ impl Runtime {
                 self.notify(&format!("{who} needs you"), &format!("{} waits for your decision.", approval.id));
             }
             Change::Status { agent, mid_turn, .. } => {
-                if !mid_turn {
-                    self.tend_tree(&agent);
+                match self.trees.get_mut(&agent) {
+                    // What is changed from here on may be the agent's own doing again.
+                    Some(tree) if mid_turn => tree.adopted_at = None,
+                    _ if mid_turn => {}
+                    _ => self.tend_tree(&agent),
                 }
                 self.stay_awake();
                 self.end_processes_if_all_rest();

@@ -336,3 +336,21 @@ fn a_moved_fixture_keeps_its_key_and_work_that_is_all_left_out_is_not_called_don
     office.await_stage("t2", "stuck");
     assert_has(office.fails(&["land", "t2"]), "not landed");
 }
+
+#[test]
+fn changes_of_a_second_turn_with_no_task_are_not_carried_into_the_next_task() {
+    let office = Office::on_repository("");
+    let ada = office.hire_puppet("Ada", "builder");
+    ada.begin_turn();
+    ada.write(&[("notes.txt", "first\n")]);
+    ada.end_turn("");
+    office.await_stage("t1", "ready");
+    ada.begin_turn();
+    ada.write(&[("notes.txt", "second\n")]);
+    let next = office.add_task("Next", "ada", "");
+    ada.end_turn("");
+    office.await_stage(&next, "open");
+    assert_eq!(ada.file("notes.txt"), "one\ntwo\nthree\n");
+    assert!(!office.ok(&["log"]).contains("failed"));
+    assert_has(office.ok(&["review", "t3"]), "+second");
+}

@@ -98,8 +98,9 @@ impl Soak {
         // Dealt as cards, so that even a short run has each.
         let mut deck = Vec::new();
         while started.elapsed() < self.span {
-            // It fails if the office is killed, or the disk is full.
+            // The human, now and then. Either may be refused while the office recovers.
             let _ = office.command(&["send", "--to", "broadcast", "--act", "inform", "--subject", "Go on"]).output();
+            let _ = office.command(&["land", "--all", "--no-wait"]).output();
             thread::sleep(self.pace.mul_f64(2.0 * random.f64()));
             let is_late = started.elapsed() > self.span / 2;
             if deck.is_empty() {

@@ -20,7 +20,7 @@ while printf '> ' && read -r _; do
             if [ ! -e "$RECEIPTS/calm" ]; then
                 to=w$(((${me#w} + 1 + turn % ($1 - 1)) % $1))
                 post "$key" "{\"to\": \"$to\", \"subject\": \"mail$key\"}" && receipt "mail$key"
-                if [ $((turn % 8)) = 1 ]; then
+                if [ $((turn % 24)) = 1 ]; then
                     post "t$key" "{\"do\": \"add_task\", \"title\": \"task$key\", \"assignee\": \"$me\"}" && receipt "task$key"
                 fi
                 echo "- note$key, and some more words, so that the memory is soon over its bound" >> "$dir/memory.md" && receipt "note$key"
