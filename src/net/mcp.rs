@@ -1,4 +1,4 @@
-//! The team tools. Each that changes something writes a file that an agent could write by hand.
+//! The team tools. Each that changes something is an order that an agent could also put in its outbox.
 
 use std::io;
 

@@ -17,6 +17,7 @@ mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
 mod mail;
+mod manual;
 mod memory;
 mod moves;
 mod providers;
