@@ -30,10 +30,13 @@ pub fn add_to_menu() -> Result<()> {
     ensure!(cfg!(feature = "gui"), "this build has no window");
     ensure!(cfg!(not(target_os = "macos")), "macOS has no such menu; run `hivefloor` in a terminal");
     let (data, program) = (etcetera::choose_base_strategy()?.data_dir(), std::env::current_exe()?);
-    // A desktop's PATH seldom has Cargo's folder.
-    let program =
-        program.to_str().filter(|it| !it.contains(char::is_control)).context("this program's path is no plain text")?;
-    let entry = ENTRY.replace("Exec=hivefloor", &format!("Exec={}", quoted(program)));
+    // A desktop's own PATH seldom has the folders of Cargo and of the agents' CLIs.
+    let words = [
+        format!("PATH={}", std::env::var("PATH")?),
+        program.to_str().context("this program's path is not UTF-8")?.to_owned(),
+    ];
+    ensure!(!words.concat().contains(char::is_control), "PATH or this program's path has a control character");
+    let entry = ENTRY.replace("Exec=hivefloor", &format!("Exec=env {}", words.map(|word| quoted(&word)).join(" ")));
     for (path, content) in
         [("applications/hivefloor.desktop", entry.as_bytes()), ("icons/hicolor/128x128/apps/hivefloor.png", LOGO)]
     {

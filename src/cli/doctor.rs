@@ -4,6 +4,7 @@ use std::{path::Path, process::Command};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{
     Place,
@@ -55,7 +56,11 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
         let found = which::which(tool).map(|_| (Level::Fine, format!("{tool} {purpose}")));
         add(check, found.unwrap_or_else(|_| (Level::Warning, format!("{tool} is missing; it {purpose}"))));
     }
-    add("disk", check_disk(place.layout.root(), Hive::read_settings(&place.layout).unwrap_or_default().min_free_mib));
+    let settings = Hive::read_settings(&place.layout).unwrap_or_default();
+    for (name, script) in [("setup", &settings.setup), ("check", &settings.check)] {
+        check_script(script, &place.project).into_iter().for_each(|finding| add(name, finding));
+    }
+    add("disk", check_disk(place.layout.root(), settings.min_free_mib));
 
     let root = place.layout.root().display();
     let mut problems = if place.layout.exists() { Hive::check(&place.layout) } else { Vec::new() };
@@ -113,17 +118,23 @@ fn check_claude(Cli { program, install, tested, .. }: &Cli) -> (Level, String) {
     let Ok(path) = which::which(locate::expand_home(program.as_ref())) else {
         return (
             Level::Fault,
-            format!("\"{program}\" was not found; install Claude Code ({install}), or set `claude` in hivefloor.toml"),
+            format!("\"{program}\" was not found; install Claude Code ({install}), or run `hivefloor set claude PATH`"),
         );
     };
-    let output = Command::new(&path).arg("--version").env_clear().envs(launch::own_environment().0).output();
-    let printed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    let ask = |args: &[&str]| {
+        let output = Command::new(&path).args(args).env_clear().envs(launch::own_environment().0).output();
+        output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+    };
+    let printed = ask(&["--version"]);
     let version = printed.split_whitespace().next().unwrap_or_default();
     let (path, tested) = (path.display(), tested.as_deref().unwrap_or_default());
     match numbers(version) {
         None => (Level::Fault, format!("{path} does not tell its version; run it to see why")),
         found if found < numbers(tested) => {
             (Level::Warning, format!("{version} is older than the tested {tested}; run `claude update`"))
+        }
+        Some(_) if serde_json::from_str::<Value>(&ask(&["auth", "status"])).is_ok_and(|it| it["loggedIn"] == false) => {
+            (Level::Fault, format!("{path} is not logged in; run `claude` once"))
         }
         Some(_) => (Level::Fine, format!("{version} at {path}")),
     }
@@ -155,8 +166,40 @@ fn check_git(project: &Path) -> (Level, String) {
         Ok(_) if !locate::can_have_worktree(project) => {
             (Level::Warning, format!("{folder} is no repository with a commit, so agents would edit it directly"))
         }
+        Ok(_)
+            if git(&["config", "--type=bool", "commit.gpgsign"]).is_ok_and(|it| it == "true")
+                && let Some(signer) =
+                    Some(signer(&|key| git(&["config", key]).ok())).filter(|it| which::which(it).is_err()) =>
+        {
+            (Level::Fault, format!("commit.gpgsign is on and {signer} is missing, so no work can be committed"))
+        }
+        Ok(_) if git(&["var", "GIT_COMMITTER_IDENT"]).is_err() => {
+            (Level::Warning, "user.name or user.email is not set, so commits will be by \"Hivefloor\"".to_owned())
+        }
         Ok(version) => (Level::Fine, format!("{version}; each worker gets a worktree of {folder}")),
     }
+}
+
+/// The program that git signs with.
+fn signer(config: &dyn Fn(&str) -> Option<String>) -> String {
+    let (key, usual) = match config("gpg.format").as_deref() {
+        Some("ssh") => (config("gpg.ssh.program"), "ssh-keygen"),
+        Some("x509") => (config("gpg.x509.program"), "gpgsm"),
+        _ => (config("gpg.openpgp.program").or_else(|| config("gpg.program")), "gpg"),
+    };
+    key.unwrap_or(usual.to_owned())
+}
+
+/// Only its first word is looked at, since running it could take long or change something.
+fn check_script(script: &str, project: &Path) -> Option<(Level, String)> {
+    let program = shlex::split(script)?.into_iter().find(|word| !word.contains('='))?;
+    let mut shell = Command::new("/bin/sh");
+    let is_known =
+        shell.args(["-c", r#"command -v "$0""#, &program]).current_dir(project).output().ok()?.status.success();
+    Some(match is_known || program.contains(['(', '$', '~']) {
+        true => (Level::Fine, script.to_owned()),
+        false => (Level::Warning, format!("{program} was not found, so `{script}` will most likely fail")),
+    })
 }
 
 fn check_window() -> (Level, String) {

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{Provider, Timestamp, text};
 
@@ -82,6 +83,7 @@ slug!(SeatId, "a seat");
 impl AgentId {
     /// The first id made from `text` that is not `taken`.
     pub fn derive(text: &str, taken: impl Fn(&Self) -> bool) -> Self {
+        let text: String = text.nfd().filter(|c| !is_combining_mark(*c)).collect();
         let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let mut stem = if words.is_empty() { "agent".to_owned() } else { words.join("-").to_ascii_lowercase() };
         stem.truncate(48);

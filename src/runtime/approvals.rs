@@ -26,12 +26,14 @@ pub struct Held {
 impl Runtime {
     pub(super) fn hold(&mut self, id: &AgentId, hook: &Hook, matter: Matter, reason: &str) -> Option<Reply> {
         let folder = hook.payload.cwd.as_ref().or(self.hive.office().member(id).map(|member| &member.agent.cwd));
-        let sandbox = if hook.leaves_sandbox() { "outside the CLI's sandbox and " } else { "" };
-        let reason = &format!("{sandbox}in {}, {reason}", text::line(&folder?.to_string_lossy(), 300));
+        let sandbox = if hook.leaves_sandbox() { "outside the CLI's sandbox, " } else { "" };
+        let reason =
+            &format!("{}; {sandbox}in {}", text::line(reason, 600), text::line(&folder?.to_string_lossy(), 300));
         let call = hook.in_full();
         // The CLI's own prompt stays open in its terminal, and shows all of it.
         if hook.activity() == Activity::Shell && call.chars().count() > Approval::SHOWN {
-            return (hook.event == HookEvent::PreTool).then(|| Reply::Deny(format!("{TOO_LONG} It was held {reason}")));
+            return (hook.event == HookEvent::PreTool)
+                .then(|| Reply::Deny(format!("{TOO_LONG} It was held because {reason}")));
         }
         let is_same = |it: &&Approval| {
             it.agent.as_ref() == Some(id)

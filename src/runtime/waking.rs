@@ -125,7 +125,10 @@ impl Runtime {
 
     /// The human's override. A turn that has gone quiet is taken to be over.
     pub(super) fn force_wake(&mut self, id: &AgentId) -> Result<(), String> {
-        let run = self.run_of(id).ok_or("it is not running; restart it")?;
+        let is_starting = self.hive.office().member(id).is_some_and(|member| member.status == Status::Starting);
+        let problem =
+            if is_starting { "it is starting, and gets its mail then" } else { "it is not running; restart it" };
+        let run = self.run_of(id).ok_or(problem)?;
         if run.session.is_in_turn() && !run.session.is_asking() && run.held.is_empty() {
             if run.last_sign.elapsed() < QUIET_TURN {
                 return Err("it is mid-turn, and gets its mail when the turn ends".to_owned());

@@ -125,6 +125,9 @@ pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
     })
 }
 
+/// What a title bar and a task bar may take of a screen.
+const FRAME: Vec2 = vec2(0.0, 80.0);
+
 /// Room for an office with a wing beside the side panel, where the screen has it.
 fn use_a_large_screen(
     screens: Query<(&Monitor, Has<PrimaryMonitor>), Added<Monitor>>,
@@ -138,6 +141,8 @@ fn use_a_large_screen(
         let wanted = vec2(1600.0, 900.0) * auto_scale(room.y);
         if room.cmpgt(wanted).all() {
             window.resolution.set(wanted.x, wanted.y);
+        } else if room.cmplt(window.size() + FRAME).any() {
+            window.set_maximized(true);
         }
     }
 }

@@ -20,6 +20,8 @@ use crate::{
 
 /// Beside the office at twice its size, this fills a window 1280 wide.
 const NARROW: f32 = 336.0;
+/// Of the outer wall, which had better be cut off than halve the floor in a window that is a little low.
+const SPARE: f32 = 32.0;
 /// Eighty columns of a terminal.
 const WIDE: f32 = 600.0;
 
@@ -99,7 +101,7 @@ impl Shell {
         let fit = |taken: f32| {
             Zoom::to_fit(
                 &shared.office.plan,
-                floor::physical(ui.available_size() - vec2(taken, 0.0), ui.pixels_per_point()),
+                floor::physical(ui.available_size() + vec2(-taken, SPARE), ui.pixels_per_point()),
             )
         };
         let (alone, beside) = (fit(0.0), fit(NARROW));

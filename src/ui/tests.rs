@@ -184,7 +184,8 @@ fn a_long_call_cannot_be_allowed_before_its_end_has_been_in_view() {
     let approval = json!({"id": "a1", "agent": "ada", "kind": "call", "call": 1, "always": [],
         "summary": summary, "reason": "It deletes", "asked_at": Timestamp::now(), "parked": false});
     window.event(json!({"kind": "asked", "approval": approval}));
-    assert!(window.shows("Scroll to its end") && window.shows("Deny") && !window.shows("Allow once"));
+    window.click("Allow once");
+    assert!(window.shows("the end of its 41 lines") && window.requests.is_empty());
     for _ in 0..10 {
         window.ui.get_by_label(&summary).scroll_down();
         window.ui.run_steps(2);

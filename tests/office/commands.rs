@@ -135,6 +135,15 @@ fn doctor_names_each_fault() {
     office.script("claude", "echo '9.0.0 (Claude Code)'");
     assert_has(office.ok(&["doctor"]), "9.0.0 at");
     office.ok(&["stop"]);
+    office.commit(&[]);
+    office.in_project(&["config", "commit.gpgsign", "true"]);
+    office.in_project(&["config", "gpg.program", "no-gpg"]);
+    office.set("check = 'CI=1 no-make test'");
+    office.script("claude", r#"[ "$1" = auth ] && echo '{"loggedIn": false}' || echo 9.0.0"#);
+    let output = office.command(&["doctor"]).output().unwrap().stdout;
+    for fault in ["not logged in", "no-gpg is missing", "no-make was not found"] {
+        assert_has(String::from_utf8_lossy(&output), fault);
+    }
     office.set("claude = \"gone\"\nheadcont = 3\nmin_free_mib = 1");
     office.script("git", "echo git version 2.25.1");
     fs::write(office.hive.join("tasks.json"), "{").unwrap();
@@ -164,7 +173,10 @@ fn the_desktop_entry_names_this_program_however_odd_its_path() {
     let entry = fs::read_to_string(office.home.join(".local/share/applications/hivefloor.desktop")).unwrap();
     let exec =
         entry.lines().find_map(|line| line.strip_prefix("Exec=")).unwrap().replace(r"\\", r"\").replace("%%", "%");
-    assert_eq!(shlex::split(&exec).unwrap(), [program.to_str().unwrap(), "--last"]);
+    assert_eq!(
+        shlex::split(&exec).unwrap(),
+        ["env", &format!("PATH={}:/usr/bin:/bin", office.bin.display()), program.to_str().unwrap(), "--last"]
+    );
     assert!(office.home.join(".local/share/icons/hicolor/128x128/apps/hivefloor.png").exists());
 }
 

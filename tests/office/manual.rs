@@ -33,7 +33,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn every_subcommand_and_setting_is_listed() {
     let (office, commands) = (Office::started(), page("docs/commands.md"));
     let help = office.ok(&["--help"]);
-    let names: Vec<_> = Regex::new(r"(?m)^  ([a-z-]+) ").unwrap().captures_iter(&help).map(|it| it[1].to_owned()).collect();
+    let names: Vec<_> =
+        Regex::new(r"(?m)^  ([a-z-]+) ").unwrap().captures_iter(&help).map(|it| it[1].to_owned()).collect();
     assert!(names.len() > 40, "{help}");
     for name in names.iter().filter(|name| *name != "help") {
         assert!([' ', '`'].iter().any(|end| commands.contains(&format!("`{name}{end}"))), "{name} is not listed");

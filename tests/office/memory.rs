@@ -81,6 +81,8 @@ fn every_source_is_found_as_it_changes_with_the_office_running_or_stopped() {
     assert_eq!((first(&office, "deploiement"), first(&office, "?!")), (String::new(), String::new()));
     let output = office.command(&["recall", "scan"]).output().unwrap();
     assert_has(String::from_utf8_lossy(&output.stderr), "Not searched: knowledge/ops/scan.pdf: it is not text");
+    fs::write(office.dir("ada").join("memory.md"), "- The walrus has the key.\n\0\0\0").unwrap();
+    assert_has(first(&office, "walrus"), "has the key");
 }
 
 #[test]

@@ -39,6 +39,8 @@ impl Form {
             return self.submit.show(ui, shared, ("Take back", is_entered), command, |_, _| {});
         }
         ui.heading("Hire an agent");
+        // Or a list would stand lower than its label.
+        ui.spacing_mut().interact_size.y = 25.0;
         Grid::new("hire").num_columns(2).spacing([12.0, 8.0]).show(ui, |ui| self.fields(ui, shared));
         let command = self.hire().map(|hire| Command::Hire { hire, env }).map_err(str::to_owned);
         self.submit.show(
@@ -68,8 +70,10 @@ impl Form {
         field(ui, "Good at", &mut self.capabilities, "optional: rust, sql");
         ui.label(faint("Runs"));
         let clis = shared.office.clis.iter().filter(|_| !shared.office.demo);
-        let usual = if shared.office.demo { "The demo's script" } else { "The role's usual CLI" };
-        let others = clis.clone().map(|it| {
+        let usual = if shared.office.demo { "The demo's script" } else { "Claude Code, or the role's own" };
+        let mut others: Vec<_> = clis.clone().collect();
+        others.sort_by_key(|it| !it.is_installed);
+        let others = others.into_iter().map(|it| {
             (
                 Some(Provider::Cli(it.id.clone())),
                 format!("{}{}", it.name, if it.is_installed { "" } else { " (not installed)" }),

@@ -191,7 +191,7 @@ impl Submit {
 /// A row of a form's grid.
 fn field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> Response {
     let name = ui.label(faint(label));
-    let response = ui.add(TextEdit::singleline(text).id_salt(label).hint_text(hint).margin(5).desired_width(300.0));
+    let response = ui.add(TextEdit::singleline(text).id_salt(label).hint_text(hint).margin(5).desired_width(340.0));
     ui.end_row();
     response.labelled_by(name.id)
 }

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use bevy_egui::egui::{Align2, Area, Frame, Label, RichText, ScrollArea, TextEdit, Ui, style::ScrollStyle, vec2};
+use bevy_egui::egui::{
+    Align2, Area, Button, Frame, Label, RichText, ScrollArea, TextEdit, Ui, style::ScrollStyle, vec2,
+};
 
 use super::Panel;
 use crate::{
-    model::{Approval, ApprovalId, Command, Decision, Matter},
+    model::{Approval, ApprovalId, Command, Decision, Matter, text},
     ui::{
         shell::Shared,
         theme,
-        widgets::{self, faint, primary, strong},
+        widgets::{self, primary, strong},
     },
 };
 
@@ -74,6 +76,7 @@ impl Approvals {
         frame: impl Fn(&mut Ui, &mut dyn FnMut(&mut Ui)),
     ) {
         let (office, time) = (shared.office, ui.input(|input| input.time));
+        let height = if most == 1 { 140.0 } else { 360.0 };
         let ids: Vec<_> = office.approvals.iter().take(most).map(|it| it.id).collect();
         // One that is added at the end moves no button.
         let has_moved = self.shown.0.is_empty() || !ids.starts_with(&self.shown.0);
@@ -92,12 +95,12 @@ impl Approvals {
                 widgets::card(ui, theme::WELL, |ui| {
                     let summary = Label::new(RichText::new(&approval.summary).monospace()).wrap().selectable(true);
                     ui.spacing_mut().scroll = ScrollStyle::solid();
-                    let well = ScrollArea::vertical().min_scrolled_height(140.0).max_height(140.0);
+                    let well = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
                     let shown = well.show(ui, |ui| ui.add(summary));
                     answer.has_seen_all |= !ui.is_sizing_pass()
                         && shown.state.offset.y + shown.inner_rect.height() + 4.0 >= shown.content_size.y;
                 });
-                ui.label(faint(&approval.reason).small());
+                ui.label(RichText::new(&approval.reason).small());
                 let was_confirming = answer.is_confirming_always;
                 if !shared.session.is_past()
                     && let Some(decision) = answer.choose(ui, approval).filter(|_| time - self.shown.1 > SETTLE_SECONDS)
@@ -115,7 +118,7 @@ impl Approvals {
 }
 
 impl Answer {
-    fn choose(&mut self, ui: &mut Ui, Approval { matter, .. }: &Approval) -> Option<Decision> {
+    fn choose(&mut self, ui: &mut Ui, Approval { matter, summary, .. }: &Approval) -> Option<Decision> {
         if self.is_confirming_always {
             ui.label("From now on, any agent may run without asking:");
             matter.always().iter().for_each(|scope| widgets::prose(ui, &scope.to_string()));
@@ -130,16 +133,18 @@ impl Answer {
             Matter::Hire { .. } => ("A note for the manager", "Hire", "Deny"),
             Matter::Budget => ("", "Raise the ceiling", "Wait for room"),
         };
+        let is_read = matter.call().is_none() || self.has_seen_all;
+        if !is_read {
+            let lines = text::count(summary.lines().count(), "line");
+            ui.label(strong(format!("Scroll to the end of its {lines} to allow it.")).color(theme::HONEY));
+        }
         if !hint.is_empty() {
             ui.add(TextEdit::singleline(&mut self.note).hint_text(hint).margin(5).desired_width(f32::INFINITY));
         }
         let buttons = ui.horizontal(|ui| {
-            if matter.call().is_some() && !self.has_seen_all {
-                ui.label(strong("Scroll to its end to allow it").color(theme::HONEY));
-                return ui.button(no).clicked().then_some(Decision::Denied);
-            }
-            let allowed = ui.add(primary(yes)).clicked().then_some(Decision::Allowed);
-            self.is_confirming_always = !matter.always().is_empty() && ui.button("Always…").clicked();
+            let allowed = ui.add_enabled(is_read, primary(yes)).clicked().then_some(Decision::Allowed);
+            self.is_confirming_always =
+                !matter.always().is_empty() && ui.add_enabled(is_read, Button::new("Always…")).clicked();
             ui.button(no).clicked().then_some(Decision::Denied).or(allowed)
         });
         buttons.inner

@@ -16,6 +16,9 @@ use crate::{
 /// Of the office, or of one agent.
 pub fn show(ui: &mut Ui, shared: &mut Shared, member: Option<&Member>) {
     let (office, now, whose) = (shared.office, shared.session.now(), member.map(|member| &member.agent.id));
+    if member.is_some_and(|it| office.blind_spot(&it.agent).is_some() && !office.spend.contains_key(&it.agent.id)) {
+        return widgets::empty(ui, "Its cost is unknown: its program reports none.");
+    }
     let ceiling = whose.map_or(Some(&office.limits.office), |id| office.limits.agents.get(id)).and_then(|it| it.usd);
     let total = office.spent(whose, now);
     let of = ceiling.map(|usd| format!(" of ${usd:.2}")).unwrap_or_default();

@@ -280,6 +280,7 @@ pub fn is_alive(pid: u32) -> bool {
     look_at(pid, |process| process.status() != sysinfo::ProcessStatus::Zombie).unwrap_or(false)
 }
 
+#[allow(dead_code, reason = "only the soak and the benchmarks measure")]
 pub fn resident_bytes(pid: u32) -> u64 {
     look_at(pid, sysinfo::Process::memory).expect("the process runs")
 }
