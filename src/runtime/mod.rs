@@ -12,6 +12,7 @@ mod errands;
 mod exits;
 mod gate;
 mod handover;
+mod heap;
 mod hooks;
 mod jobs;
 mod landings;
@@ -32,7 +33,7 @@ use std::{
     collections::{BTreeMap, HashMap, HashSet, VecDeque},
     path::PathBuf,
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
@@ -68,6 +69,8 @@ use crate::{
 
 /// Files handled between two looks at the socket.
 const ROUTING_STEP: usize = 4;
+/// In an office that is never quiet.
+const RELEASE_EVERY: Duration = Duration::from_secs(20);
 
 pub struct Options {
     pub layout: Layout,
@@ -291,8 +294,10 @@ impl Runtime {
             }
             Signal::Git(Report::Committed { summary }) => {
                 self.indexer.nudge();
+                self.timers.set_once(Timer::Release, RELEASE_EVERY);
                 self.hive.emit(Change::Committed { summary });
             }
+            Signal::Git(Report::Tidied) => self.on_timer(Timer::Release),
             Signal::Indexed(problem) => self.hive.set_fault("recall", problem),
             Signal::Git(Report::Trouble(problem)) => self.hive.set_fault("git", problem),
             Signal::Git(Report::LeftOut(path)) => {
@@ -320,6 +325,10 @@ impl Runtime {
             Timer::Budget => self.mind_budget(),
             Timer::Beat(agent) => _ = self.on_beat(&agent),
             Timer::Retry => self.hive.retry(),
+            Timer::Release => {
+                self.timers.cancel(&Timer::Release);
+                tokio::task::spawn_blocking(heap::release);
+            }
             Timer::Doze => self.awake = None,
             Timer::Grace => self.end_processes(),
             // These matter only while they are set.

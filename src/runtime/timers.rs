@@ -33,6 +33,8 @@ pub enum Timer {
     Adjourn,
     /// Let the machine sleep.
     Doze,
+    /// Freed memory goes back to the system.
+    Release,
     /// The time to save notes before a stop is up.
     Grace,
     /// The wait for killed processes to be reported is up.

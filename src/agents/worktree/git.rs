@@ -49,8 +49,10 @@ impl Git {
     }
 
     pub async fn attempt(&self, args: &[OsString], input: Option<&File>, keep: Keep) -> Result<Ran> {
+        // With a bare name and an environment of its own it would be forked, at a cost that grows with the office's memory.
+        let program = which::which("git").map_err(|_| "git is not on PATH")?;
         for attempt in 0.. {
-            let mut command = Command::new("git");
+            let mut command = Command::new(&program);
             command.args(args).current_dir(&self.dir);
             let input = input.map(|mut file| file.rewind().and_then(|()| file.try_clone())).transpose();
             let ran = self.runner.run(command, input.map_err(|error| error.to_string())?, keep, self.limit).await?;

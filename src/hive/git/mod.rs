@@ -65,6 +65,7 @@ pub enum Report {
     },
     /// A file that is too large for the hive's history.
     LeftOut(PathBuf),
+    Tidied,
     /// Why commits fail, or that they no longer do.
     Trouble(Option<String>),
 }
@@ -124,7 +125,7 @@ fn work(root: &Path, batches: &Receiver<Batch>, report: &impl Fn(Report)) {
                 Err(RecvTimeoutError::Timeout) => {
                     let started = Instant::now();
                     is_untidy = tidy(root).is_err();
-                    release_memory();
+                    report(Report::Tidied);
                     // The index is the one thing that grows with history, so its share of the time is held constant.
                     rest = if is_untidy { LONGEST_BACKOFF } else { Duration::from_secs(1) + started.elapsed() * 100 };
                     continue;
@@ -262,17 +263,4 @@ fn tidy(root: &Path) -> Result<()> {
     })?;
     index.read_tree(&repo.head()?.peel_to_tree()?)?;
     Ok(index.write().inspect_err(|_| locks::remove_if_stale(root, &repo.path().join("index.lock")))?)
-}
-
-/// The index of a long history takes tens of megabytes for a moment, and glibc would keep them for good.
-fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "the standard library has no call for this")]
-    {
-        // SAFETY: this is glibc's signature, and the call only returns free pages to the system.
-        unsafe extern "C" {
-            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
-    }
 }

@@ -17,15 +17,16 @@ while printf '> ' && read -r _; do
         sleep "$2"
         call="{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"make $key\"}}"
         if ! hook PreToolUse "$call" | grep -q '"deny"'; then
+            task=$(git branch --show-current | sed -n 's,^hivefloor/\(t[0-9]*\).*,\1,p')
             if [ ! -e "$RECEIPTS/calm" ]; then
                 to=w$(((${me#w} + 1 + turn % ($1 - 1)) % $1))
                 post "$key" "{\"to\": \"$to\", \"subject\": \"mail$key\"}" && receipt "mail$key"
-                if [ $((turn % 24)) = 1 ]; then
+                # With no more than the office can land, on however slow a machine.
+                if [ $((turn % 8)) = 1 ] && [ "$(grep -c '"status": "todo"' "$HIVEFLOOR_HIVE/tasks.json")" -lt 20 ] && [ -z "$task" ]; then
                     post "t$key" "{\"do\": \"add_task\", \"title\": \"task$key\", \"assignee\": \"$me\"}" && receipt "task$key"
                 fi
                 echo "- note$key, and some more words, so that the memory is soon over its bound" >> "$dir/memory.md" && receipt "note$key"
             fi
-            task=$(git branch --show-current | sed -n 's,^hivefloor/\(t[0-9]*\).*,\1,p')
             if [ -n "$task" ] && echo "work$key" >> "$me.txt"; then
                 receipt "work$key"
                 post "f$key" "{\"do\": \"finish_task\", \"task\": \"$task\", \"result\": \"made\"}"
