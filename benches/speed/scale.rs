@@ -32,6 +32,13 @@ pub fn idle() {
         None => row("Idle office, share of a core", "NOT MEASURED: it needs Linux's /proc", ""),
     }
     row("Idle office, resident memory", mib(pid), "≤ 40 MiB");
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    let own = status.lines().find_map(|line| line.strip_prefix("RssAnon:"));
+    row(
+        "  of that, not pages of the program's file",
+        own.map_or("NOT MEASURED: it needs Linux's /proc", str::trim),
+        "",
+    );
 }
 
 /// From the scheduler, whose count is in nanoseconds and not in ticks.

@@ -93,7 +93,9 @@ pub fn frames() {
         }
         row("  first frame, with no shader cached", format!("{:.0} ms", window.first_frame_ms), "≤ 1 s");
         let other = Window::open(&desktop);
-        other.tell(&desktop, &["windowmove", "900", "500", "windowactivate"]);
+        other.tell(&desktop, &["windowactivate"]);
+        // Or it would be hidden, and draw nothing.
+        window.tell(&desktop, &["windowraise"]);
         row("  beside the window that has the focus", format!("{:.1} fps", window.medians(4, 3)[0]), "≤ 10 fps");
         window.tell(&desktop, &["windowminimize"]);
         row("  minimised", format!("{:.1} fps", window.medians(2, 3)[0]), "no frames");

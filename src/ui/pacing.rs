@@ -18,9 +18,14 @@ const UNFOCUSED: Duration = Duration::from_millis(105);
 const FIRST_SEEN: u32 = 5;
 
 pub fn plugin(app: &mut App) {
-    let [focused_mode, unfocused_mode] = [FOCUSED, UNFOCUSED].map(UpdateMode::reactive_low_power);
+    // egui asks for the next frame at once whenever anything of its own moves, both by a user event and by a message.
+    let [focused_mode, unfocused_mode] = [FOCUSED, UNFOCUSED].map(|wait| UpdateMode::Reactive {
+        wait,
+        react_to_device_events: false,
+        react_to_user_events: false,
+        react_to_window_events: true,
+    });
     app.insert_resource(WinitSettings { focused_mode, unfocused_mode }).add_systems(Update, rest_while_hidden);
-    // egui asks for the next frame at once whenever anything of its own moves, which would undo both rates.
     app.add_systems(Last, |mut requests: ResMut<Messages<RequestRedraw>>| requests.clear());
 }
 
