@@ -104,7 +104,7 @@ pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
         app.add_plugins((
             plugins,
             // There are two textures, and choosing between them for each pixel costs more than two draws.
-            EguiPlugin { bindless_mode_array_size: None, ..default() },
+            EguiPlugin { bindless_mode_array_size: None },
             sim::logic,
             sim::play,
             sim::picture,
