@@ -6,7 +6,7 @@ use bevy::{
     diagnostic::FrameCount,
     ecs::system::NonSendMarker,
     prelude::*,
-    window::{RequestRedraw, WindowOccluded},
+    window::WindowOccluded,
     winit::{UpdateMode, WINIT_WINDOWS, WinitSettings},
 };
 
@@ -18,15 +18,15 @@ const UNFOCUSED: Duration = Duration::from_millis(105);
 const FIRST_SEEN: u32 = 5;
 
 pub fn plugin(app: &mut App) {
-    // egui asks for the next frame at once whenever anything of its own moves, both by a user event and by a message.
-    let [focused_mode, unfocused_mode] = [FOCUSED, UNFOCUSED].map(|wait| UpdateMode::Reactive {
-        wait,
+    let focused_mode = UpdateMode::reactive_low_power(FOCUSED);
+    // By the clock alone, since egui's wish for another frame arrives as an event of the window's.
+    let unfocused_mode = UpdateMode::Reactive {
+        wait: UNFOCUSED,
         react_to_device_events: false,
         react_to_user_events: false,
-        react_to_window_events: true,
-    });
+        react_to_window_events: false,
+    };
     app.insert_resource(WinitSettings { focused_mode, unfocused_mode }).add_systems(Update, rest_while_hidden);
-    app.add_systems(Last, |mut requests: ResMut<Messages<RequestRedraw>>| requests.clear());
 }
 
 pub fn is_seen(camera: Single<&Camera>) -> bool {
