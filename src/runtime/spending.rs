@@ -128,7 +128,7 @@ impl Runtime {
             }
             self.run_of(id)?.counting.meter.offsets.insert(file, offset);
             if offset - start >= STEP_BYTES {
-                self.timers.set_once(Timer::Usage(id.clone()), Duration::from_millis(5));
+                self.timers.set(Timer::Usage(id.clone()), Duration::from_millis(5));
             }
         }
         Some(())
@@ -137,6 +137,8 @@ impl Runtime {
     /// A finished turn has a response, so a session with none counted is one whose usage cannot be found.
     pub(super) fn expect_usage(&mut self, id: &AgentId) {
         self.read_usage(id);
+        // On a busy machine a CLI writes its transcript seconds after the turn.
+        self.timers.set_once(Timer::Usage(id.clone()), Duration::from_secs(10));
         let Some(Counting { transcript: Some(path), meter }) = self.run_of(id).map(|run| &run.counting) else {
             return;
         };
