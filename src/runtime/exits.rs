@@ -35,13 +35,7 @@ impl Runtime {
         let is_lost = run.cli.lost_session.as_ref().map_or(crashes >= 2, |words| screen.contains(words));
         let has_lost_session = is_starting && run.session_id.is_some() && is_lost;
 
-        let is_relaunched = crashes <= MAX_RESTARTS && !has_lost_session && !(is_starting && run.session.is_asking());
-        // A relaunch ends them itself, and waits for that.
-        if exit != Exit::Clean && !is_expected && !is_relaunched {
-            let targets =
-                Targets { mark: crash::mark(&run.token), leaders: Vec::new(), orphaned: Some(run.process.pid) };
-            tokio::task::spawn_blocking(move || reap::end(&targets, KILL_AFTER));
-        }
+        let has_failed = exit != Exit::Clean && !is_expected;
         match exit {
             _ if is_expected => self.set_status(id, Status::Stopped, String::new()),
             // A custom agent may be a command that does one thing.
@@ -78,6 +72,12 @@ impl Runtime {
                 }
             }
             _ => self.give_up(id, format!("it crashed {crashes} times ({exit})"), &screen),
+        }
+        // A relaunch ends what was left behind itself, and waits for that.
+        if has_failed && !self.timers.is_set(&Timer::Relaunch(id.clone())) {
+            let targets =
+                Targets { mark: crash::mark(&run.token), leaders: Vec::new(), orphaned: Some(run.process.pid) };
+            tokio::task::spawn_blocking(move || reap::end(&targets, KILL_AFTER));
         }
         self.confirm_hire(id);
         self.conclude(id);

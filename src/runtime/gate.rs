@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use super::{
-    Runtime,
-    trees::{Job, Tree},
-};
+use super::Runtime;
 use crate::{
     agents::hook::{Hook, Reply},
     guard::{self, Call, Judgement, Policy, Prices, Situation, Verdict},
@@ -60,9 +57,7 @@ impl Runtime {
             return Some(Reply::Deny(CONSTRAINED.to_owned()));
         }
 
-        let is_moving =
-            |tree: &&mut Tree| matches!(tree.job, Some(Job::Move(_))) || (tree.position.is_none() && !tree.has_failed);
-        if let Some(tree) = self.trees.get_mut(id).filter(is_moving)
+        if let Some(tree) = self.trees.get_mut(id).filter(|tree| tree.is_moving())
             && matches!(call, Call::Shell(_) | Call::Write(_))
             && !is_mail
             && !is_harmless

@@ -44,6 +44,18 @@ pub struct Tree {
     pub checkpoints: VecDeque<(String, Waiter)>,
 }
 
+impl Tree {
+    /// The office has yet to get it ready, and will.
+    fn is_unprepared(&self) -> bool {
+        self.position.is_none() && !self.has_failed
+    }
+
+    /// Whatever its agent wrote now could be checked out over.
+    pub fn is_moving(&self) -> bool {
+        matches!(self.job, Some(Job::Move(_))) || self.is_unprepared()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Job {
     Light,
@@ -127,7 +139,7 @@ impl Runtime {
             tree.is_stale = true;
             self.tend_tree(id);
         }
-        self.trees.get(id).is_some_and(|tree| tree.job.is_some() || (tree.position.is_none() && !tree.has_failed))
+        self.trees.get(id).is_some_and(|tree| tree.job.is_some() || tree.is_unprepared())
     }
 
     fn next_step(&self, tree: &Tree) -> Option<Step> {
