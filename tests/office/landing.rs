@@ -402,7 +402,7 @@ fn a_conflict_with_no_markers_or_with_changes_slipped_in_waits_for_the_human_aga
 fn a_merge_that_fails_half_way_through_the_users_files_leaves_them_as_they_were() {
     let office = Office::on_repository("");
     office.commit(&[(".gitattributes", "z.txt filter=frail\n")]);
-    office.script("frail", "[ -d .git ] && [ -e ~/full ] && exit 1; cat");
+    office.script("frail", "[ -d .git ] && [ -e ~/full ] && { . ~/full; exit 1; }; cat");
     for (key, value) in [("smudge", "frail"), ("clean", "cat"), ("required", "true")] {
         office.in_project(&["config", &format!("filter.frail.{key}"), value]);
     }
@@ -413,7 +413,12 @@ fn a_merge_that_fails_half_way_through_the_users_files_leaves_them_as_they_were(
     fs::write(office.home.join("full"), "").unwrap();
     office.fails(&["land", "t1"]);
     assert_eq!(office.in_project(&["status", "--porcelain"]), "");
-    fs::remove_file(office.home.join("full")).unwrap();
-    office.ok(&["land", "t1"]);
+
+    // This time the office dies with it.
+    fs::write(office.home.join("full"), format!("rm ~/full; kill -9 {}", office.pid())).unwrap();
+    let _ = office.command(&["land", "t1", "--no-wait"]).output();
+    until("git has failed", || !office.home.join("full").exists());
+    office.ok(&["start", "--no-manager"]);
+    office.await_stage("t1", "landed");
     assert_eq!(office.file("a.txt"), "new");
 }

@@ -1,12 +1,6 @@
-//! The jobs in the office's own worktrees, which hold nobody's work: checking a branch, merging it, and landing that.
+//! The jobs in the office's own worktrees, which hold nobody's work: checking a branch, and merging it for a landing.
 
-use std::{
-    collections::BTreeSet,
-    fs::{self, File},
-    path::Path,
-    thread,
-    time::{Duration, Instant, SystemTime},
-};
+use std::{collections::BTreeSet, fs, path::Path};
 
 use super::{
     Position, Result, Worktree, at,
@@ -16,10 +10,6 @@ use super::{
 use crate::model::{Branch, Check, CommitId, DiffSize, Work, text};
 
 const DIFF_BYTES: usize = 2 << 20;
-/// How long a stop or a start lets git finish with the user's checkout.
-const LANDING_PATIENCE: Duration = Duration::from_secs(20);
-/// The kernel stamps files by a coarse clock.
-const FILE_CLOCK_LAG: Duration = Duration::from_millis(10);
 
 pub struct Examined {
     pub base: CommitId,
@@ -152,88 +142,6 @@ impl Worktree {
         Ok(Update { commit: line(&git.run(git.as_someone(bridge).await).await?).try_into()?, is_replay: true })
     }
 
-    /// Moves `onto` forward from `tip` to `commit`, and the user's files with it if that is the branch they have.
-    /// Tells whether it did; it does not if the branch has moved meanwhile.
-    pub async fn land(
-        &self,
-        work: &Work,
-        onto: &Branch,
-        tip: &CommitId,
-        commit: &CommitId,
-        lock: &Path,
-    ) -> Result<bool> {
-        let git = &self.checkout;
-        let turn = git.queue.lock().await;
-        let began = SystemTime::now() - FILE_CLOCK_LAG;
-        if git.resolve(&onto.reference()).await?.as_ref() != Some(tip) {
-            return Ok(false);
-        }
-        let forward = if git.position().await?.branch.as_ref() == Some(onto) {
-            // Left to its defaults or the user's settings, git would overwrite ignored files, or stash changes.
-            args![
-                "merge",
-                "--quiet",
-                "--ff-only",
-                "--no-squash",
-                "--no-autostash",
-                "--no-overwrite-ignore",
-                commit.as_str()
-            ]
-        } else {
-            // This moves a branch only forward, and not at all if some worktree has it.
-            let flags = args!["fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules", "."];
-            [flags, args![format!("{commit}:{}", onto.reference())]].concat()
-        };
-        // Git holds the lock as its input, and so still holds it if the office dies.
-        let held = File::create(lock).and_then(|_| File::open(lock)).and_then(|file| file.lock_shared().map(|()| file));
-        let landed = git.run_with(forward, Some(&held.map_err(at(lock))?), Keep::End).await;
-        drop(turn);
-        // A hook that fails or overruns after the merge does not undo it.
-        if let Err(failure) = landed
-            && !git.holds(&onto.reference(), commit).await?
-        {
-            // If this fails too, git names what is in the way the next time.
-            let _ = self.take_back(tip, commit, began).await;
-            let remedy = "Commit or move what is in the way, and finish any merge or rebase";
-            return Err(format!("Git will not move {onto}, so nothing was changed. {remedy}.\n{failure}"));
-        }
-        self.delete_if_merged(&work.branch).await;
-        Ok(true)
-    }
-
-    /// A merge that fails half way, as on a disk that has just filled, leaves files that would stand in the way of every
-    /// later one. They are those written since it began, with nothing in them but what `commit` has.
-    async fn take_back(&self, tip: &CommitId, commit: &CommitId, began: SystemTime) -> Result<()> {
-        let git = &self.checkout;
-        for name in git
-            .names(args!["diff", "--name-only", "-z", "--no-renames", "--diff-filter=d", tip.as_str(), commit.as_str()])
-            .await?
-        {
-            let file = git.dir.join(&name);
-            let is_new = |meta: fs::Metadata| meta.is_file() && meta.modified().is_ok_and(|time| time >= began);
-            if file.symlink_metadata().is_ok_and(is_new)
-                && let Ok(whole) = git.run(args!["cat-file", "--filters", format!("{commit}:{name}")]).await
-                && fs::read(&file).is_ok_and(|written| whole.starts_with(&written))
-            {
-                fs::remove_file(&file).map_err(at(&file))?;
-                // Git does not know one that the work adds. One that there is no room for is missing until the landing.
-                let _ = git
-                    .run(args![
-                        "--literal-pathspecs",
-                        "restore",
-                        "--source",
-                        tip.as_str(),
-                        "--staged",
-                        "--worktree",
-                        "--",
-                        name
-                    ])
-                    .await;
-            }
-        }
-        Ok(())
-    }
-
     async fn head_of(&self, work: &Work) -> Result<CommitId> {
         self.checkout.resolve(&work.branch.reference()).await?.ok_or(format!("The branch {} is gone.", work.branch))
     }
@@ -273,13 +181,5 @@ impl Worktree {
         // A server that it left would hold its ports against the next check.
         self.git.runner.end_processes().await;
         check
-    }
-}
-
-/// Returns when no git is changing a checkout of the user's, which must not be killed half way. Blocks.
-pub fn await_landing(lock: &Path) {
-    let (Ok(file), started) = (File::open(lock), Instant::now()) else { return };
-    while file.try_lock().is_err() && started.elapsed() < LANDING_PATIENCE {
-        thread::sleep(Duration::from_millis(10));
     }
 }

@@ -5,6 +5,7 @@
 
 mod authoring;
 mod changes;
+mod forward;
 mod git;
 mod landing;
 mod moving;
@@ -18,8 +19,9 @@ use std::{
 };
 
 pub use authoring::{Arrival, Errand, Goal, HandedIn, Settle};
+pub use forward::await_landing;
 pub use git::{Position, Queue};
-pub use landing::{Examined, Trial, Update, await_landing};
+pub use landing::{Examined, Trial, Update};
 pub use process::Runner;
 
 use self::git::Git;
