@@ -90,8 +90,9 @@ impl Floor {
         if let Some(held) = held.as_deref().filter(|_| is_dragging) {
             dragging::light_targets(&canvas, shared.office, held);
         }
+        let above_strip = canvas.painter.with_clip_rect(area.with_max_y(area.max.y - strip::HEIGHT));
         let figures =
-            tags::paint(&canvas.painter, canvas.projection, &scene.people, &scene.extras, &shared.focus.selected);
+            tags::paint(&above_strip, canvas.projection, &scene.people, &scene.extras, &shared.focus.selected);
         if is_building {
             self.builder.show(&canvas, shared);
         } else {

@@ -15,8 +15,10 @@ use crate::{
     },
 };
 
+pub const HEIGHT: f32 = 27.0;
+
 pub fn show(ui: &mut Ui, shared: &mut Shared, area: Rect) {
-    let strip = Rect::from_min_max(area.left_bottom() + vec2(8.0, -27.0), area.max - vec2(8.0, 3.0));
+    let strip = Rect::from_min_max(area.left_bottom() + vec2(8.0, -HEIGHT), area.max - vec2(8.0, 3.0));
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(strip).layout(Layout::right_to_left(Align::Center)));
     (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.x) = (vec2(8.0, 3.0), 4.0);
     if ui.button("?").on_hover_text("Help (F1)").clicked() {
