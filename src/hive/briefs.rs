@@ -5,8 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Hive, error::Result, files, ledger::Ledger, now};
-use crate::model::{Brief, Change, Chased, Message, Party, Task, TaskId, TaskStatus, TaskStep, text};
+use super::{Hive, chores::Chore, error::Result, files, ledger::Ledger, now};
+use crate::model::{
+    AgentId, Brief, Change, Chased, Message, MessageId, Obligation, Party, Task, TaskId, TaskStatus, TaskStep, text,
+};
 
 /// Closed tasks past this many move to `tasks/`, so that the ledger does not grow with history.
 const CLOSED_KEPT: usize = 100;
@@ -39,6 +41,18 @@ impl Hive {
         for message in due.filter(is_lost).collect::<Vec<_>>() {
             self.post(message);
         }
+        // So it can before a brief is withdrawn, and then the log still has it as owed.
+        let is_void = |it: &&Obligation| {
+            let task = it.task.and_then(|id| self.task(id));
+            task.is_some_and(|task| task.brief.as_ref().is_none_or(|brief| brief.mail != it.mail))
+        };
+        for Obligation { mail, owed_by, task, .. } in
+            self.office.obligations.iter().filter(is_void).cloned().collect::<Vec<_>>()
+        {
+            if let Some((agent, task)) = owed_by.agent().zip(task.and_then(|id| self.task(id))) {
+                self.withdraw(agent, mail, task.id, knows_of_end(agent, task));
+            }
+        }
     }
 
     pub(super) fn edit_ledger(&mut self, edit: impl FnOnce(&mut Ledger)) -> Result<()> {
@@ -46,7 +60,7 @@ impl Hive {
         let mut ledger = self.ledger.value().clone();
         edit(&mut ledger);
         let stored = self.ledger.writable().and_then(|()| self.store_ledger(ledger));
-        self.set_fault("tasks.json", stored.as_ref().err().map(ToString::to_string));
+        self.note_outcome(Chore::Ledger, stored.as_ref().err());
         stored
     }
 
@@ -78,9 +92,7 @@ impl Hive {
             }
             let holder = self.holder(task, &card);
             if let Some(brief) = task.brief.take_if(|brief| Some(&brief.to) != holder.as_ref()) {
-                let knows =
-                    task.history.last().is_some_and(|it| it.by.agent() == Some(&brief.to) && it.what != "started");
-                withdrawn.push((brief, task.id, knows));
+                withdrawn.push((knows_of_end(&brief.to, task), brief, task.id));
                 if task.status == TaskStatus::Doing {
                     task.status = TaskStatus::Todo;
                 }
@@ -102,8 +114,8 @@ impl Hive {
         }
         self.sync_cards();
 
-        for (brief, task, knows) in withdrawn {
-            self.withdraw(brief, task, knows);
+        for (knows, brief, task) in withdrawn {
+            self.withdraw(&brief.to, brief.mail, task, knows);
         }
         let mut briefed: Vec<_> = self.tasks().iter().filter(|task| briefed.contains(&task.id)).collect();
         briefed.sort_by_key(|task| std::cmp::Reverse(task.priority));
@@ -176,15 +188,20 @@ impl Hive {
         }
     }
 
-    fn withdraw(&mut self, brief: Brief, task: TaskId, knows: bool) {
-        let party = Party::from(&brief.to);
-        if self.office.owed_by(&party).any(|it| it.mail == brief.mail) {
-            self.emit(Change::Waived { mail: brief.mail, by: party.clone() });
+    fn withdraw(&mut self, agent: &AgentId, brief: MessageId, task: TaskId, knows: bool) {
+        let party = Party::from(agent);
+        if self.office.owed_by(&party).any(|it| it.mail == brief) {
+            self.emit(Change::Waived { mail: brief, by: party.clone() });
         }
         if !knows && self.office.has_inbox(&party) {
             self.tell_urgently(&party, format!("Stop work on {task}"), self.office.task_line(task));
         }
     }
+}
+
+/// Whether the agent itself took the step that ends its brief.
+fn knows_of_end(agent: &AgentId, task: &Task) -> bool {
+    task.history.last().is_some_and(|it| it.by.agent() == Some(agent) && it.what != "started")
 }
 
 pub(super) fn step(by: Party, what: &str) -> TaskStep {

@@ -39,9 +39,17 @@ impl From<Error> for String {
 }
 
 impl Error {
+    pub fn is_for_want_of_room(&self) -> bool {
+        matches!(self, Self::Io { cause, .. } if is_for_want_of_room(cause))
+    }
+
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::NotFound)
     }
+}
+
+pub fn is_for_want_of_room(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
 
 pub trait At<T> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Hive, error::Result, files, mailbox};
+use super::{Hive, chores::Chore, error::Result, files, mailbox};
 use crate::model::{Act, Change, Letter, Message, MessageId, Party, Provider, Urgency};
 
 impl Hive {
@@ -45,6 +45,7 @@ impl Hive {
                 _ => read.push(id),
             }
         }
+        self.note_outcome(Chore::Filing(party.clone(), ids.to_vec()), outcome.as_ref().err());
         if read.is_empty() {
             return outcome;
         }
@@ -52,7 +53,8 @@ impl Hive {
             self.unread.get_mut(party).map(|unread| unread.remove(&id));
             self.pending.commit.paths.extend(mailbox.paths(id));
         }
-        let cursor = mailbox.update_cursor(&self.scratch(), |cursor| {
+        // The files' places are the record, so on a full disk the cursor may lag.
+        let _ = mailbox.update_cursor(&self.scratch(), |cursor| {
             cursor.last_read = read.last().copied();
             cursor.offered.retain(|id| !read.contains(id));
         });
@@ -60,7 +62,7 @@ impl Hive {
         if self.tasks().iter().filter_map(|task| task.brief.as_ref()).any(|brief| read.contains(&brief.mail)) {
             self.tend_ledger();
         }
-        outcome.and(cursor)
+        outcome
     }
 
     /// Puts a copy in each recipient's inbox and logs it. Doing so again, after a crash or a full disk, adds only what

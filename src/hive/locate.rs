@@ -32,7 +32,7 @@ pub fn can_have_worktree(dir: &Path) -> bool {
     let Some(checkout) = checkout_of(dir) else { return false };
     match git2::Repository::open(checkout) {
         Ok(repository) => {
-            let is_ignored = |inside: &Path| inside != "" && repository.is_path_ignored(inside) == Ok(true);
+            let is_ignored = |inside: &Path| !inside.is_empty() && repository.is_path_ignored(inside) == Ok(true);
             let is_unborn = repository.head().is_err_and(|error| error.code() == git2::ErrorCode::UnbornBranch);
             !is_unborn && !dir.strip_prefix(checkout).is_ok_and(is_ignored)
         }

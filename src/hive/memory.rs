@@ -14,6 +14,7 @@ use rustix::fs::{CWD, Mode, OFlags, RenameFlags, renameat_with};
 
 use super::{
     Hive,
+    chores::Chore,
     error::{At, Result},
     files, mailbox,
     notes::{self, Entry, Kind},
@@ -138,7 +139,7 @@ impl Hive {
             self.touch(archive.clone());
             self.unsummarised.insert(agent.clone(), archive);
         }
-        self.set_fault(&format!("the memory of {agent}"), rolled.err().map(String::from));
+        self.note_outcome(Chore::Memory(agent.clone()), rolled.as_ref().err());
         self.touch(memory);
     }
 

@@ -9,6 +9,7 @@ mod briefing;
 mod briefs;
 pub mod building;
 mod chasing;
+mod chores;
 mod compose;
 mod error;
 mod files;
@@ -32,6 +33,7 @@ pub mod notes;
 mod notices;
 pub mod order;
 mod outbox;
+mod recorder;
 mod registry;
 mod repeats;
 mod reviews;
@@ -54,11 +56,11 @@ pub mod watch;
 mod tests;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, is_for_want_of_room};
 pub use files::read_text;
 pub use layout::Layout;
 pub use outbox::Routed;
@@ -66,7 +68,7 @@ pub use reviews::review_of;
 pub use settings::{PermissionMode, Settings, configure};
 pub use stored::Stored;
 
-use self::{ledger::Ledger, log::Log, registry::Registry, router::Router, settle::Settled, watch::Edit};
+use self::{ledger::Ledger, recorder::Recorder, registry::Registry, router::Router, settle::Settled, watch::Edit};
 use crate::model::{
     AgentId, Change, Document, Event, Limits, MessageId, Office, Party, Role, Task, TaskCard, Timestamp, Urgency,
 };
@@ -74,7 +76,7 @@ use crate::model::{
 pub struct Hive {
     layout: Layout,
     office: Office,
-    log: Log,
+    log: Recorder,
     settings: Stored<Settings>,
     registry: Stored<Registry>,
     ledger: Stored<Ledger>,
@@ -82,6 +84,7 @@ pub struct Hive {
     unread: HashMap<Party, BTreeMap<MessageId, Urgency>>,
     /// The registry has a change that the disk has not let the office carry out.
     is_roster_behind: bool,
+    chores: HashSet<chores::Chore>,
     router: Router,
     site: seating::Site,
     changes: Stored<seating::Changes>,
@@ -108,7 +111,7 @@ impl Hive {
         let registry = Stored::open(layout.registry(), Registry::parse)?;
         template::complete(&layout)?;
         let settings = Stored::open(layout.settings(), Settings::parse)?;
-        let (log, office) = Log::open(&layout)?;
+        let (log, office) = Recorder::open(&layout)?;
         let mut hive = Self {
             router: Router::open(&layout)?,
             site: seating::Site::new(map::load(None)?, Default::default()),
@@ -122,6 +125,7 @@ impl Hive {
             registry,
             unread: HashMap::new(),
             is_roster_behind: false,
+            chores: HashSet::new(),
             unsummarised: HashMap::new(),
             pending: Flushed::default(),
         };
@@ -225,8 +229,8 @@ impl Hive {
             Edit::Limits => self.reload_limits(),
             Edit::Map(path) => {
                 self.reload_maps();
-                let failure = self.sync_roster().err();
-                self.set_fault("seating", failure.map(String::from));
+                self.is_roster_behind = true;
+                self.reload_registry();
                 self.touch(path);
             }
             Edit::Board => {
@@ -261,7 +265,7 @@ impl Hive {
 
     /// Whether something failed for want of a working disk, and waits for [`Hive::retry`].
     pub fn is_stuck(&self) -> bool {
-        self.router.is_stuck() || self.log.is_behind() || self.is_roster_behind
+        self.router.is_stuck() || self.log.is_behind() || self.is_roster_behind || !self.chores.is_empty()
     }
 
     pub fn flush(&mut self) -> Flushed {

@@ -95,6 +95,10 @@ impl Hive {
             }
         }
         self.unread.remove(&party);
+        // Nothing would look at these again. That of its worktree stays, since the worktree may.
+        for about in ["memory of", "inbox of", "read mail of", "outbox of", "usage of", "watch on", "set-up for"] {
+            self.set_fault(&format!("the {about} {agent}"), None);
+        }
         self.emit(Change::Dismissed { agent: agent.clone() });
         for (sender, mail) in left {
             if self.office.has_inbox(&sender) {

@@ -8,7 +8,6 @@ use std::{
     collections::{HashMap, HashSet},
     ffi::OsStr,
     fs,
-    io::ErrorKind,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -134,6 +133,7 @@ impl Hive {
         if self.is_roster_behind {
             self.reload_registry();
         }
+        self.redo_chores();
         self.router.is_disk_full = false;
         for stuck in std::mem::take(&mut self.router.stuck) {
             match stuck {
@@ -356,7 +356,7 @@ impl Hive {
         if !self.office.faults.contains_key("mail") {
             self.set_fault("mail", Some(format!("{error}; nothing is lost, and the office keeps trying")));
         }
-        self.router.is_disk_full |= matches!(error, Error::Io { cause, .. } if cause.kind() == ErrorKind::StorageFull);
+        self.router.is_disk_full |= error.is_for_want_of_room();
         self.router.stuck.push(stuck);
     }
 }

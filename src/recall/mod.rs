@@ -39,11 +39,22 @@ pub enum Error {
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// Whether it is the machine's of the moment, and nothing in the index.
+    fn may_pass(&self) -> bool {
+        use rusqlite::ErrorCode::{DatabaseBusy, DiskFull, OutOfMemory, SystemIoFailure};
+        match self {
+            Self::Index(error) => {
+                matches!(error.sqlite_error_code(), Some(DatabaseBusy | DiskFull | OutOfMemory | SystemIoFailure))
+            }
+            Self::Io(cause) => hive::is_for_want_of_room(cause),
+            Self::Hive(error) => error.is_for_want_of_room(),
+            Self::Model(_) => false,
+        }
+    }
+
     /// Whether a new index might not have it.
     fn is_damage(&self) -> bool {
-        use rusqlite::ErrorCode::{DatabaseBusy, DiskFull, OutOfMemory, SystemIoFailure};
-        let is_the_machines = |code| matches!(code, DatabaseBusy | DiskFull | OutOfMemory | SystemIoFailure);
-        matches!(self, Self::Index(error) if !error.sqlite_error_code().is_some_and(is_the_machines))
+        matches!(self, Self::Index(_)) && !self.may_pass()
     }
 }
 
@@ -112,12 +123,15 @@ impl Indexer {
     pub fn start(layout: Layout, report: impl Fn(Option<String>) + Send + 'static) -> std::io::Result<Self> {
         let (nudges, nudged) = crossbeam_channel::bounded(1);
         let work = move || {
-            for () in &nudged {
+            let mut is_due = false;
+            while is_due || nudged.recv().is_ok() {
                 thread::sleep(LULL);
                 if nudged.try_recv().is_err_and(|it| it.is_disconnected()) {
                     return;
                 }
-                report(catch_up(&layout, drop).err().map(|error| error.to_string()));
+                let failure = catch_up(&layout, drop).err();
+                is_due = failure.as_ref().is_some_and(Error::may_pass);
+                report(failure.map(|error| error.to_string()));
             }
         };
         thread::Builder::new().name("indexer".into()).spawn(work).map(|_| Self(nudges))

@@ -67,12 +67,11 @@ impl Runtime {
         let Some(seen) = self.run_of(id).map(|run| run.courier.receipt()).filter(|seen| !seen.is_empty()) else {
             return;
         };
-        let failure = self.hive.mark_read(&id.into(), &seen).err();
-        if let Some(run) = self.run_of(id).filter(|_| failure.is_some()) {
+        let is_filed = self.hive.mark_read(&id.into(), &seen).is_ok();
+        if let Some(run) = self.run_of(id).filter(|_| !is_filed) {
             // They stay offered until the next receipt, or each Stop would hand them over at the price of a request.
             run.courier.offer(&seen);
             run.courier.replied(&seen, true);
         }
-        self.hive.set_fault(&format!("the inbox of {id}"), failure.map(String::from));
     }
 }

@@ -164,6 +164,31 @@ fn a_crash_on_a_full_disk_loses_no_cost_decision_or_notice() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs the right to mount a tmpfs"]
+fn upkeep_that_a_full_disk_refused_is_done_unasked_when_there_is_room() {
+    let office = Office::new();
+    let disk = crate::support::disk::SmallDisk::mount(&office, 24);
+    office.start_with("memory_bytes = 1000", &["--no-manager"]);
+    let ada = office.hire_puppet("Ada", "builder");
+    office.ok(&["task", "add", "Dig", "--to", "Ada"]);
+    ada.begin_turn();
+
+    let (filler, memory) = (disk.fill(), office.dir("ada").join("memory.md"));
+    // It fits in the page that the file has.
+    let mut notes = fs::File::options().append(true).open(&memory).unwrap();
+    std::io::Write::write_all(&mut notes, "- A note.\n".repeat(200).as_bytes()).unwrap();
+    ada.use_tool();
+    let faults = || office.json(&["status"])["faults"].clone();
+    until("both show", || ["the memory of ada", "tasks.json"].iter().all(|about| faults()[about].is_string()));
+
+    fs::remove_file(filler).unwrap();
+    until("the faults clear", || faults() == json!({}));
+    assert!(memory.metadata().unwrap().len() <= 1000);
+    assert_eq!((office.read("ada").len(), &office.task("t1")["status"]), (1, &json!("doing")));
+}
+
 /// A limit of nothing on file size refuses every write as a full disk does, and needs no privilege.
 #[cfg(target_os = "linux")]
 #[test]

@@ -212,7 +212,7 @@ fn commit(root: &Path, batch: &Batch, report: &impl Fn(Report)) -> Result<()> {
         batch.paths.iter().filter_map(|it| it.strip_prefix(root).ok()).map(Path::to_owned).collect();
     let unscanned: Vec<_> = paths.iter().filter(|path| scope::may_be_folder(root, path)).cloned().collect();
     for dir in unscanned.into_iter().chain(batch.rescan.then(PathBuf::new)) {
-        let stored = match dir.as_os_str().is_empty() {
+        let stored = match dir.is_empty() {
             true => base.clone(),
             false => base.as_ref().and_then(|base| repo.find_tree(base.get_path(&dir).ok()?.id()).ok()),
         };

@@ -169,3 +169,19 @@ fn a_task_added_by_hand_keeps_its_id_and_may_name_a_later_hire() {
     assert_eq!((team.subjects("cy"), team.hive.office.faults.len()), (vec!["Task t2: B".to_owned()], 0));
     assert!(fs::read_to_string(team.hive.layout.tasks()).unwrap().contains(r#""id": "t1""#));
 }
+
+#[test]
+fn an_agent_is_told_to_stop_though_a_crash_came_just_after_the_ledger_was_saved() {
+    let mut team = Team::new();
+    team.send("boss", json!({"do": "add_task", "title": "Dig", "assignee": "ada"}));
+    team.read_all("ada");
+    team.flush(true);
+    let mut ledger = team.hive.ledger.value().clone();
+    (ledger.tasks[0].status, ledger.tasks[0].brief) = (crate::model::TaskStatus::Cancelled, None);
+    team.hive.ledger.save(ledger).unwrap();
+    for _ in 0..2 {
+        team.crash();
+        team.flush(true);
+        assert_eq!((team.subjects("ada"), team.hive.office.obligations.len()), (vec!["Stop work on t1".to_owned()], 0));
+    }
+}
