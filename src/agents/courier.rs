@@ -135,6 +135,8 @@ fn backoff(first: Duration, tries: u32) -> Duration {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
     use crate::agents::hook::Hook;
 
@@ -167,14 +169,14 @@ mod tests {
         let (limited, now) = (after("StopFailure", r#"{"error":"rate_limit"}"#), Instant::now());
         let mut courier = Courier::default();
         courier.failed(now);
-        assert!(matches!(courier.plan(&limited, now), Plan::Hold { .. }));
+        assert_matches!(courier.plan(&limited, now), Plan::Hold { .. });
         assert_eq!(courier.plan(&limited, now + FIRST_API_RETRY), Plan::Ring);
 
         let unpaid = after("StopFailure", r#"{"error":"billing_error"}"#);
-        assert!(matches!(courier.plan(&unpaid, now + LONGEST_RETRY), Plan::Hold { .. }));
+        assert_matches!(courier.plan(&unpaid, now + LONGEST_RETRY), Plan::Hold { .. });
         courier.interrupted();
         courier.release();
         assert_eq!(courier.plan(&unpaid, now), Plan::Ring);
-        assert!(matches!(courier.plan(&after("PermissionRequest", "{}"), now), Plan::Hold { .. }));
+        assert_matches!(courier.plan(&after("PermissionRequest", "{}"), now), Plan::Hold { .. });
     }
 }

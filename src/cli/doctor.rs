@@ -123,7 +123,7 @@ fn check_claude(Cli { program, install, tested, .. }: &Cli) -> (Level, String) {
     };
     let ask = |args: &[&str]| {
         let output = Command::new(&path).args(args).env_clear().envs(launch::own_environment().0).output();
-        output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+        output.map_or_default(|output| String::from_utf8_lossy_owned(output.stdout))
     };
     let printed = ask(&["--version"]);
     let version = printed.split_whitespace().next().unwrap_or_default();

@@ -38,7 +38,7 @@ pub struct Place {
 impl Gate<'_> {
     pub(super) fn access(&mut self, access: Access, word: &str, place: &Place) {
         let is_file = |inside: &Path| {
-            inside != "" && !inside.to_string_lossy().contains([UNKNOWN, '*']) && !self.is_disposable(inside)
+            !inside.is_empty() && !inside.to_string_lossy().contains([UNKNOWN, '*']) && !self.is_disposable(inside)
         };
         let written = (access != Access::Read && !place.is_remote).then(|| self.locate(word, place, true)).flatten();
         let written = written.filter(|path| path.strip_prefix(self.situation.workplace).is_ok_and(is_file));

@@ -288,7 +288,7 @@ impl Shell<'_, '_> {
             _ => self.statement(node, source, input.as_deref()),
         };
         after.into_iter().fold(output, |output, next| {
-            self.statement(next, source, Some(&output).filter(|_| next.kind() == "pipeline").map(String::as_str))
+            self.statement(next, source, (next.kind() == "pipeline").then_some(output.as_str()))
         })
     }
 

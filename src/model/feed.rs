@@ -20,7 +20,7 @@ impl Change {
             Self::Closing => "the office is closing".to_owned(),
             Self::Closed => "the office closed".to_owned(),
             Self::Hired { agent } => {
-                let seat = agent.seat.as_ref().map_or(String::new(), |seat| format!(", seat {seat}"));
+                let seat = agent.seat.as_ref().map_or_default(|seat| format!(", seat {seat}"));
                 format!("{} was hired as {} ({}{seat})", agent.name, agent.role, agent.provider)
             }
             Self::AgentChanged { agent } => {

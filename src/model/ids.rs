@@ -72,11 +72,13 @@ slug!(
 );
 slug!(
     /// An agent's folder name. It is never given out twice in one hive.
-    AgentId, "an agent id"
+    AgentId,
+    "an agent id"
 );
 slug!(
     /// The stem of a file in `roles/`.
-    Role, "a role"
+    Role,
+    "a role"
 );
 slug!(SeatId, "a seat");
 

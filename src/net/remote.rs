@@ -98,14 +98,14 @@ impl Remote {
         let ended = thread::spawn(move || {
             let mut said = Vec::new();
             let _ = errors.read_to_end(&mut said);
-            (String::from_utf8_lossy(&said).into_owned(), ssh.wait().ok().and_then(|it| it.code()))
+            (String::from_utf8_lossy_owned(said), ssh.wait().ok().and_then(|it| it.code()))
         });
         let mut output = BufReader::new(output);
         // A login script may print something first.
         let theirs = (&mut output)
             .split(b'\n')
             .map_while(Result::ok)
-            .map(|line| String::from_utf8_lossy(&line).into_owned())
+            .map(String::from_utf8_lossy_owned)
             .find(|line| line.contains(HELLO));
         let mismatch = |theirs: &str| {
             format!(

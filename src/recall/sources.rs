@@ -1,12 +1,9 @@
 //! What is searched, and how each kind of file becomes passages.
 
-use std::{
-    os::unix::fs::MetadataExt,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::{DirEntry, WalkDir, os::unix::MetadataExt};
 
 use crate::{
     hive::{
@@ -150,7 +147,7 @@ impl Content {
         for place in notes::passages(whole) {
             line += whole[std::mem::replace(&mut counted, place.start)..place.start].matches('\n').count();
             let own = whole[place].trim_start();
-            let text = text::line(own.strip_prefix("- ").unwrap_or(own), usize::MAX);
+            let text = text::line(own.trim_prefix("- "), usize::MAX);
             match self.sections.last_mut() {
                 _ if text.is_empty() => {}
                 Some(section) if section.entry == entry && section.bytes < SECTION_BYTES => {

@@ -92,7 +92,7 @@ fn fly(
         }
         let fraction = flight.timer.tick(time.delta()).fraction();
         let progress = if flight.is_bounce { 1.0 - (2.0 * fraction - 1.0).abs() } else { fraction };
-        **spot = flight.from.lerp(*flight.to, EaseFunction::SineInOut.sample_clamped(progress));
+        **spot = flight.from.lerp(*flight.to, (1.0 - (progress.clamp(0.0, 1.0) * std::f32::consts::PI).cos()) / 2.0);
         flight.height = 4.0 * progress * (1.0 - progress) * (12.0 + flight.from.distance(*flight.to) * 0.15).min(40.0);
         if flight.timer.is_finished() {
             commands.entity(entity).despawn();

@@ -99,7 +99,7 @@ fn compose(
         );
         shapes.add(&mesh, rect(view.area.min, view.area.max), 1.0);
         let pixels = picture.pixels.rgb.iter().map(|&[red, green, blue]| Color32::from_rgb(red, green, blue));
-        let image = ColorImage::new(size.as_usizevec2().to_array(), pixels.collect());
+        let image = ColorImage::new(size.to_array().map(|it| it as usize), pixels.collect());
         frame.textures.push(FLOOR, ImageDelta::full(Arc::new(image), TextureOptions::NEAREST));
     }
     for ClippedPrimitive { clip_rect, primitive } in output.paint_jobs.drain(..) {

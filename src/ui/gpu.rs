@@ -102,7 +102,7 @@ fn pipelines(device: &RenderDevice, layout: &BindGroupLayout, format: TextureFor
         VertexAttribute { format: VertexFormat::Unorm8x4, offset: 16, shader_location: 1 },
     ];
     let buffers =
-        &[RawVertexBufferLayout { array_stride: Shapes::VERTEX_BYTES as u64, step_mode: default(), attributes }];
+        &[Some(RawVertexBufferLayout { array_stride: Shapes::VERTEX_BYTES as u64, step_mode: default(), attributes })];
     [Fill::Plain, Fill::Copied, Fill::Blended].map(|fill| {
         let (entry, blend) = match fill {
             Fill::Plain => ("plain", None),

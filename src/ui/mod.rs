@@ -122,7 +122,7 @@ pub fn run(link: Option<Link>, host: Host) -> Result<(), String> {
         app.add_systems(Update, (ask_before_closing, graphics::set_icon, use_a_large_screen));
         app.add_systems(EguiPrimaryContextPass, draw.run_if(pacing::is_seen));
         pacing::use_one_thread(&mut app);
-        app.run().is_success().then_some(()).ok_or("the window failed, for the reason above".to_owned())
+        app.run().is_success().ok_or("the window failed, for the reason above".to_owned())
     })
 }
 

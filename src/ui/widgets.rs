@@ -19,7 +19,7 @@ pub const ATLAS: TextureId = TextureId::User(0);
 
 pub fn atlas(Art { atlas, .. }: &Art) -> ColorImage {
     ColorImage::from_rgba_unmultiplied(
-        atlas.size().as_usizevec2().to_array(),
+        atlas.size().to_array().map(|it| it as usize),
         atlas.data.as_deref().unwrap_or_default(),
     )
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use minijinja::context;
+use minijinja::{context, value::Serde};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -57,8 +57,9 @@ impl Event {
 
 /// Whether a provider's condition holds of a payload or a line.
 pub fn holds(condition: Option<&str>, facts: &Value) -> Result<bool, String> {
-    let test =
-        |condition| TEMPLATES.compile_expression_owned(String::from(condition))?.eval(facts).map(|it| it.is_true());
+    let test = |condition| {
+        TEMPLATES.compile_expression_owned(String::from(condition))?.eval(Serde(facts)).map(|it| it.is_true())
+    };
     condition.map_or(Ok(true), test).map_err(|error: minijinja::Error| error.to_string())
 }
 

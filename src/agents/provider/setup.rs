@@ -8,7 +8,7 @@ use std::{
     sync::LazyLock,
 };
 
-use minijinja::{Environment, Value, context};
+use minijinja::{Environment, Value, context, value::Serde};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -49,7 +49,9 @@ pub(super) static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut templates = Environment::new();
     templates.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
     templates.add_filter("json", |value: Value| serde_json::to_string(&value).unwrap_or_default());
-    templates.add_filter("sha256", |text: &str| format!("{:x}", Sha256::digest(text)));
+    templates.add_filter("sha256", |text: &str| {
+        Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+    });
     templates.add_filter("snake", |name: &str| {
         let letters = name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
         letters.skip_while(|c| *c == '_').collect::<String>()
@@ -67,7 +69,7 @@ pub(super) static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
 });
 
 pub(super) fn render(template: &str, facts: impl Serialize) -> Result<String, String> {
-    TEMPLATES.render_str(template, facts).map_err(|error| format!("a template of its provider fails: {error}"))
+    TEMPLATES.render_str(template, Serde(facts)).map_err(|error| format!("a template of its provider fails: {error}"))
 }
 
 fn as_text(env: &BTreeMap<OsString, OsString>) -> BTreeMap<&str, &str> {
@@ -80,8 +82,7 @@ impl Cli {
         // Some CLIs give an MCP server only the variables that they are told to.
         let variables: BTreeMap<_, _> =
             env.iter().filter(|(name, _)| ["HIVEFLOOR_SOCKET", "HIVEFLOOR_RUN"].contains(name)).collect();
-        let facts =
-            context! { env, variables, events => self.subscriptions(setup.relay), ..Value::from_serialize(setup) };
+        let facts = context! { env => Serde(&env), variables => Serde(variables), events => Serde(self.subscriptions(setup.relay)), ..Value::from(Serde(setup)) };
         let mirror = self
             .mirror
             .as_ref()
@@ -142,7 +143,7 @@ impl Cli {
 
     /// For one whose events do not name it.
     pub fn transcript(&self, session: &str, env: &BTreeMap<OsString, OsString>) -> Option<PathBuf> {
-        render(self.transcript.as_ref()?, context! { session, env => as_text(env) }).ok().map(PathBuf::from)
+        render(self.transcript.as_ref()?, context! { session, env => Serde(as_text(env)) }).ok().map(PathBuf::from)
     }
 }
 

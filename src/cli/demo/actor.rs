@@ -243,7 +243,7 @@ impl Actor {
                     let act = act.trim_matches(['[', ']']).to_owned();
                     self.mail.push(Mail { id: id.to_owned(), from: from.to_owned(), act, text: String::new() });
                 }
-                ([">", ..], Some(mail)) => mail.text += &format!("{}\n", &line[1..].trim_start()),
+                ([">", ..], Some(mail)) => mail.text += &format!("{}\n", line[1..].trim_start()),
                 _ => {}
             }
         }

@@ -59,7 +59,7 @@ impl Video {
         self.feeder.take().map(|(frames, feeder)| (drop(frames), feeder.join()));
         let (status, mut said) = (self.ffmpeg.wait().map_err(|error| error.to_string())?, String::new());
         let _ = self.complaints.rewind().and_then(|()| self.complaints.read_to_string(&mut said));
-        status.success().then_some(()).ok_or(format!("ffmpeg failed ({status}): {}", text::line(&said, 400)))
+        status.success().ok_or(format!("ffmpeg failed ({status}): {}", text::line(&said, 400)))
     }
 }
 
