@@ -24,6 +24,8 @@ use crate::model::{AgentId, Frame, Ink, Modes, MouseMode, Row, Run, Size, Style}
 
 const SCROLLBACK_LINES: usize = 2000;
 const MAX_STRING_BYTES: usize = 1 << 20;
+/// Ends whatever sequence is open.
+const CANCEL: &[u8] = b"\x18";
 
 #[derive(Clone)]
 pub struct Screen(Arc<Shared>);
@@ -55,14 +57,8 @@ impl EventListener for Answers {
 
 impl Grid {
     fn new(size: Size) -> Self {
-        let (sender, answers) = crossbeam_channel::unbounded();
-        let config = Config { scrolling_history: SCROLLBACK_LINES, ..Config::default() };
-        Self {
-            term: Term::new(config, &term_size(size), Answers(sender)),
-            parser: Processor::new(),
-            answers,
-            string: None,
-        }
+        let (term, answers) = blank(size);
+        Self { term, parser: Processor::new(), answers, string: None }
     }
 
     /// Scrolling clears them for reuse. They have long left the processor's cache, and come much faster all at once.
@@ -80,7 +76,7 @@ impl Grid {
             None => self.string.map(|length| length + fed.len()),
         };
         if self.string.take_if(|length| *length > MAX_STRING_BYTES).is_some() {
-            self.parser.advance(&mut self.term, b"\x18");
+            self.parser.advance(&mut self.term, CANCEL);
         }
     }
 
@@ -93,6 +89,12 @@ impl Grid {
             }
         }
     }
+}
+
+fn blank(size: Size) -> (Term<Answers>, Receiver<String>) {
+    let (sender, answers) = crossbeam_channel::unbounded();
+    let config = Config { scrolling_history: SCROLLBACK_LINES, ..Config::default() };
+    (Term::new(config, &term_size(size), Answers(sender)), answers)
 }
 
 fn term_size(size: Size) -> TermSize {
@@ -125,7 +127,13 @@ impl Screen {
 
     pub fn clear(&self) {
         let size = self.size();
-        self.change(|grid| *grid = Grid::new(size));
+        self.change(|grid| {
+            // The parser is kept. It reserves 2 MiB, which stays untouched only while it is fresh from the system.
+            grid.parser.stop_sync(&mut grid.term);
+            grid.parser.advance(&mut grid.term, CANCEL);
+            (grid.term, grid.answers) = blank(size);
+            grid.string = None;
+        });
     }
 
     pub fn resize(&self, size: Size) {
@@ -292,6 +300,17 @@ mod tests {
         (0..40).for_each(|_| drop(screen.feed(&[b'x'; 32 << 10])));
         screen.feed(format!("\r\n日{}", "\u{301}".repeat(1000)).as_bytes());
         assert!(screen.text().ends_with("x\n日"));
+    }
+
+    #[test]
+    fn what_one_program_left_open_does_not_swallow_the_next_ones_output() {
+        for rest in [&b"\x1b]0;title"[..], b"\x1b[?2026hheld", b"\x1b[3", b"\xe6\x97"] {
+            let screen = screen();
+            screen.feed(rest);
+            screen.clear();
+            screen.feed(b"fresh");
+            assert_eq!(screen.text(), "fresh");
+        }
     }
 
     #[test]

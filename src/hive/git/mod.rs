@@ -65,6 +65,7 @@ pub enum Report {
     },
     /// A file that is too large for the hive's history.
     LeftOut(PathBuf),
+    /// That takes much memory for a moment.
     Tidied,
     /// Why commits fail, or that they no longer do.
     Trouble(Option<String>),
@@ -239,7 +240,9 @@ fn commit(root: &Path, batch: &Batch, report: &impl Fn(Report)) -> Result<()> {
     File::open(repo.path().join(&branch))?.sync_data()?;
     report(Report::Committed { summary: message.lines().next().unwrap_or_default().to_owned() });
     // The commit stands whatever becomes of this, and the next one tries again.
-    let _ = packs::merge(root, packs::CROWDED);
+    if let Ok(true) = packs::merge(root, packs::CROWDED) {
+        report(Report::Tidied);
+    }
     Ok(())
 }
 

@@ -27,7 +27,7 @@ const SETTINGS: &str = "check = 'true'\nland_unasked = true\nmemory_bytes = 1000
                         idle_exchanges = 100000\nnotify = false";
 /// Only a bound on a hang: this long with no task coming nearer to its end.
 const STALL: Duration = Duration::from_secs(120);
-/// Of the office, from the first sixth of the second half to the last.
+/// Of the office, from the second sixth of the second half to the last.
 const MOST_GROWTH_MIB: usize = 32;
 
 pub struct Soak {
@@ -93,9 +93,10 @@ impl Soak {
         office.ok(&["stop"]);
         assert_eq!(processes_of(office), [""; 0], "these outlived the office");
         let written = audit(office, &receipts);
-        // A merge of packs or a reading of the log comes and goes, so a leak shows in the least.
+        // A merge of packs or a reading of the log comes and goes, so a leak shows in the least. In the first part
+        // the office may be seconds old, with its terminals yet to fill.
         let least: Vec<_> = held.iter().filter_map(|part| part.iter().map(|it| it.mib).min()).collect();
-        assert!(least[least.len() - 1] <= least[0] + MOST_GROWTH_MIB, "its memory grew: {least:?}");
+        assert!(least[least.len() - 1] <= least[1] + MOST_GROWTH_MIB, "its memory grew: {least:?}");
         Outcome { mishaps, written, held }
     }
 
