@@ -10,7 +10,7 @@ use super::{
     connection::{self, Connection},
     output::{clock, print_json, print_quoted, say},
 };
-use crate::model::{ApprovalId, Command, Decision};
+use crate::model::{ApprovalId, Command, Decision, text};
 
 pub fn list(place: &Place, format: Format) -> Result<()> {
     let office = connection::office_of(place)?;
@@ -21,7 +21,7 @@ pub fn list(place: &Place, format: Format) -> Result<()> {
         let who = approval.agent.as_ref().map_or("office", |agent| office.agent_name(agent));
         say!("{}  {}  {who}{}", approval.id, clock(approval.asked_at), if approval.parked { "  (parked)" } else { "" });
         print_quoted(&approval.summary)?;
-        say!("  Why: {}\n", approval.reason);
+        say!("{}", if approval.reason.is_empty() { String::new() } else { format!("  Why: {}\n", approval.reason) });
     }
     match office.approvals.first() {
         Some(first) => say!("Answer with `hivefloor approve {0}` or `hivefloor deny {0} --note \"…\"`.", first.id),
@@ -70,7 +70,13 @@ pub fn pause(place: &Place, name: Option<&str>, paused: bool) -> Result<()> {
     let mut connection = Connection::require(place)?;
     let agent = name.filter(|name| !name.eq_ignore_ascii_case("all")).map(|name| connection.agent(name)).transpose()?;
     let who = agent.as_ref().map_or("Everyone", |agent| connection.office.agent_name(agent)).to_owned();
-    connection.call(Command::Pause { agent, paused })?;
+    connection.call(Command::Pause { agent: agent.clone(), paused })?;
     say!("{who} {}.", if paused { "is paused: no further tool runs, and mail waits" } else { "may go on" });
+    let meant =
+        connection.office.members.iter().map(|it| &it.agent).filter(|it| agent.as_ref().is_none_or(|id| it.id == *id));
+    let loose = text::list(meant.filter(|it| paused && !connection.office.has_gate(it)).map(|it| &it.name));
+    if !loose.is_empty() {
+        say!("The office has no gate on {loose}, so it stops only its own rings there.");
+    }
     Ok(())
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Place, lifecycle};
 use crate::{
-    hive::{Layout, log},
+    hive::{Hive, Layout, log},
     model::{AgentId, Answer, Change, Command, Event, Link, Office, Prop, Update},
     net::client,
     runtime,
@@ -81,6 +81,11 @@ pub fn require_hive(place: &Place) -> Result<()> {
     Ok(())
 }
 
+/// For a choice that is to hold from the office's first start.
+pub fn ensure_hive(place: &Place) -> Result<()> {
+    if place.layout.exists() { Ok(()) } else { Ok(Hive::create(&place.layout, &place.project)?) }
+}
+
 /// The office's state, live or as its log left it.
 pub fn office_of(place: &Place) -> Result<Office> {
     Connection::open(place)?.map_or_else(|| stopped_office(&place.layout), |connection| Ok(connection.office))
@@ -89,6 +94,8 @@ pub fn office_of(place: &Place) -> Result<Office> {
 pub fn stopped_office(layout: &Layout) -> Result<Office> {
     let mut office = log::read(layout)?;
     office.apply(&Event { at: crate::hive::now(), change: Change::Closed });
+    // They may have been changed since.
+    office.limits = Hive::read_limits(layout).unwrap_or(office.limits);
     Ok(office)
 }
 

@@ -43,9 +43,11 @@ pub fn run(place: &Place, format: Format) -> Result<()> {
     let mut add = |check, (level, detail): (Level, String)| findings.push(Finding { check, level, detail });
     let clis = super::providers::load(place);
     clis.problems.iter().for_each(|problem| add("providers", (Level::Fault, problem.clone())));
-    clis.get(&"claude".parse().map_err(anyhow::Error::msg)?)
-        .into_iter()
-        .for_each(|cli| add("claude", check_claude(cli)));
+    let team = crate::hive::log::read(&place.layout).unwrap_or_default().members;
+    let is_unused = !team.is_empty() && team.iter().all(|it| it.agent.provider != Default::default());
+    if let Ok((level, detail)) = clis.get(&"claude".parse().map_err(anyhow::Error::msg)?).map(|cli| check_claude(cli)) {
+        add("claude", (if is_unused && level == Level::Fault { Level::Warning } else { level }, detail));
+    }
     add("git", check_git(&place.project));
     add("window", check_window());
     for (check, tool, purpose) in [

@@ -18,8 +18,8 @@ use super::{
 use crate::{
     agents::usage::{self, Response},
     guard::Prices,
-    hive::{Stored, log, now},
-    model::{Amount, Ceiling, Change, Command, Office, Timestamp, Tokens, word_enum},
+    hive::{Hive, Stored, log, now},
+    model::{Amount, Ceiling, Change, Command, Limits, Office, Timestamp, Tokens, word_enum},
 };
 
 word_enum! {
@@ -54,17 +54,17 @@ impl<T: std::str::FromStr> std::str::FromStr for Bound<T> {
 
 pub fn budget(place: &Place, args: args::Budget) -> Result<()> {
     if args.daily.is_some() || args.tokens.is_some() {
-        let mut connection = Connection::require(place)?;
-        let (mut limits, agent) =
-            (connection.office.limits.clone(), args.agent.as_deref().map(|name| connection.agent(name)).transpose()?);
+        connection::ensure_hive(place)?;
+        let office = connection::office_of(place)?;
+        let agent = args.agent.as_deref().map(|name| office.find(name).map(|it| it.agent.id.clone()));
+        let (agent, mut limits) = (agent.transpose().map_err(anyhow::Error::msg)?, office.limits);
         let ceiling = agent.map_or(&mut limits.office, |agent| limits.agents.entry(agent).or_default());
         *ceiling = Ceiling {
             usd: args.daily.map_or(ceiling.usd, |it| it.0),
             tokens: args.tokens.map_or(ceiling.tokens, |it| it.0),
         };
         limits.agents.retain(|_, ceiling| *ceiling != Ceiling::default());
-        limits.confirmed = true;
-        connection.call(Command::SetLimits(limits))?;
+        choose(place, limits)?;
     }
     let office = connection::office_of(place)?;
     let ceilings = [(None, &office.limits.office)]
@@ -89,11 +89,18 @@ pub fn budget(place: &Place, args: args::Budget) -> Result<()> {
     note_if_notional(&office)
 }
 
+fn choose(place: &Place, limits: Limits) -> Result<()> {
+    let limits = Limits { confirmed: true, ..limits };
+    match Connection::open(place)? {
+        Some(mut connection) => connection.call(Command::SetLimits(limits)).map(drop),
+        None => Ok(Hive::write_limits(&place.layout, limits)?),
+    }
+}
+
 pub fn unattended(place: &Place, choice: Option<bool>) -> Result<()> {
     if let Some(unattended) = choice {
-        let mut connection = Connection::require(place)?;
-        let limits = crate::model::Limits { unattended, confirmed: true, ..connection.office.limits.clone() };
-        connection.call(Command::SetLimits(limits))?;
+        connection::ensure_hive(place)?;
+        choose(place, Limits { unattended, ..connection::office_of(place)?.limits })?;
     }
     match connection::office_of(place)?.limits.unattended {
         true => say!("Unattended mode is on: whatever the gate passes runs without a prompt."),

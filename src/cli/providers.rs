@@ -26,7 +26,8 @@ pub fn list(place: &Place, format: Format) -> Result<()> {
         return print_json(&cards, true);
     }
     let row = |it: &CliCard| {
-        let installed = if it.is_installed { "yes".to_owned() } else { format!("no: {}", it.install) };
+        let installed =
+            if it.is_installed { "yes".to_owned() } else { format!("no: {}", it.install).trim_suffix(": ").to_owned() };
         [it.id.to_string(), it.name.clone(), it.tested.clone().unwrap_or("untested".to_owned()), installed]
     };
     print_table(["PROVIDER", "NAME", "TESTED", "INSTALLED"], cards.iter().map(row))?;

@@ -1,6 +1,6 @@
 //! `review`, `land`, `send-back` and `checkpoint`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
@@ -53,8 +53,7 @@ pub fn list(place: &Place, format: Format) -> Result<()> {
 
 pub fn show(place: &Place, id: TaskId, format: Format) -> Result<()> {
     let office = connection::office_of(place)?;
-    let found = Hive::read_tasks(&place.layout, &office)?.into_iter().find(|(task, _)| task.id == id);
-    let (task, card) = found.with_context(|| format!("the ledger has no task {id}"))?;
+    let (task, card) = super::tasks::find(place, &office, id)?;
     ensure!(
         task.work.as_ref().is_some_and(|work| work.has_begun()),
         "{id} has no branch, so there is nothing to review"
@@ -97,7 +96,7 @@ pub fn land(place: &Place, mut ids: Vec<TaskId>, waits: bool) -> Result<()> {
         }
     }
     if ids.is_empty() {
-        say!("No work is ready to land.");
+        say!("No work is ready for `--all` to land.");
         return Ok(());
     }
     connection.call(Command::Land(ids.iter().map(|id| (*id, None)).collect()))?;

@@ -14,12 +14,12 @@ use crate::{
 };
 
 pub fn set(place: &Place, change: Option<(String, String)>, format: Format) -> Result<()> {
-    connection::require_hive(place)?;
     let Some((key, value)) = change else {
         let settings = Hive::read_settings(&place.layout)?.list();
         let rows = settings.iter().map(|it| [it.key.clone(), it.value.to_string()]);
         return if format.json { print_json(&settings, true) } else { print_table(["SETTING", "VALUE"], rows) };
     };
+    connection::ensure_hive(place)?;
     configure(place, key, value)?;
     say!("Saved in {}", place.layout.settings().display());
     Ok(())

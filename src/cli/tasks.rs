@@ -73,14 +73,18 @@ fn list(place: &Place, format: Format) -> Result<()> {
     print_table(["ID", "STATUS", "ASSIGNEE", "PRIORITY", "TITLE"], tasks.iter().map(row))
 }
 
-fn show(place: &Place, id: TaskId, format: Format) -> Result<()> {
-    let office = connection::office_of(place)?;
-    let found = Hive::read_tasks(&place.layout, &office)?.into_iter().find(|(task, _)| task.id == id);
+pub fn find(place: &Place, office: &Office, id: TaskId) -> Result<(Task, TaskCard)> {
+    let found = Hive::read_tasks(&place.layout, office)?.into_iter().find(|(task, _)| task.id == id);
     let archived = place.layout.archived_task(id);
-    let entry @ (task, card) = &found.with_context(|| match archived.exists() {
+    found.with_context(|| match archived.exists() {
         true => format!("{id} closed long ago, and is kept in {}", archived.display()),
         false => format!("the ledger has no task {id}"),
-    })?;
+    })
+}
+
+fn show(place: &Place, id: TaskId, format: Format) -> Result<()> {
+    let office = connection::office_of(place)?;
+    let entry @ (task, card) = &find(place, &office, id)?;
     if format.json {
         return print_json(&to_json(entry), true);
     }

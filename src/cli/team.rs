@@ -12,7 +12,7 @@ use super::{
 use crate::{
     agents::launch::own_environment,
     hive::locate,
-    model::{Answer, Breaker, Command, Hire, Member, Office, Party, Recruit, Stage, Status, text},
+    model::{Answer, Breaker, Command, Concern, Hire, Member, Office, Party, Recruit, Stage, Status, text},
 };
 
 pub fn status(place: &Place, format: Format) -> Result<()> {
@@ -133,7 +133,7 @@ pub fn hire(place: &Place, args: args::Hire) -> Result<()> {
         None if agent.role.is_manager() || no_worktree => {}
         None => say!("It edits {} itself, since that is not in a git repository with a commit.", agent.cwd.display()),
     }
-    if let Some(problem) = connection.office.faults.get(&format!("the set-up for {id}")) {
+    if let Some(problem) = connection.office.faults.get(&Concern::Setup.about(id)) {
         print_with_output(&format!("Its set-up {problem}"))?;
     }
     match status {
@@ -154,7 +154,10 @@ pub fn dismiss(place: &Place, name: &str) -> Result<()> {
     connection.call(Command::Dismiss { agent })?;
     say!("{name} has left. Its memory and mail stay in {}", dir.display());
     if worktree.exists() {
-        say!("Its worktree has work that has not landed, and stays until it has: {}", worktree.display());
+        say!(
+            "Its worktree stays, since it has work that has not landed or files that were left out: {}",
+            worktree.display()
+        );
     }
     Ok(())
 }

@@ -50,7 +50,8 @@ impl Hive {
                 // First, or the reply would settle it as answered by mail.
                 self.settle_approval(approval.id, decision, note);
                 self.post(reply);
-                self.mark_read(&Party::Human, &[*mail])?;
+                // The decision stands, and a failure to file its question shows as a fault.
+                let _ = self.mark_read(&Party::Human, &[*mail]);
             }
             (Matter::Hire { recruit }, asker) => {
                 if is_yes {

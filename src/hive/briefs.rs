@@ -50,7 +50,8 @@ impl Hive {
             self.office.obligations.iter().filter(is_void).cloned().collect::<Vec<_>>()
         {
             if let Some((agent, task)) = owed_by.agent().zip(task.and_then(|id| self.task(id))) {
-                self.withdraw(agent, mail, task.id, knows_of_end(agent, task));
+                let holds_it_anew = task.brief.as_ref().is_some_and(|brief| brief.to == *agent);
+                self.withdraw(agent, mail, task.id, holds_it_anew || knows_of_end(agent, task));
             }
         }
     }

@@ -32,7 +32,7 @@ impl Hive {
                 self.tell(&self.superior(&party), format!("{name} sits idle on {task}"), body);
             }
         }
-        stored && self.stalled_tasks(agent).next().is_some()
+        self.stalled_tasks(agent).next().is_some()
     }
 
     /// The tasks that the agent has begun, has not been reported for, and has asked nobody about.

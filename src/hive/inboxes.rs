@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Hive, chores::Chore, error::Result, files, mailbox};
-use crate::model::{Act, Change, Letter, Message, MessageId, Party, Provider, Urgency};
+use crate::model::{Act, Change, Concern, Letter, Message, MessageId, Party, Provider, Urgency};
 
 impl Hive {
     /// Oldest first.
@@ -123,7 +123,7 @@ impl Hive {
     /// Brings the index and the fold into line with an inbox's folder.
     pub(super) fn sync_inbox(&mut self, party: &Party) {
         let listed = self.layout.mailbox(party).unread_ids();
-        self.set_fault(&format!("the inbox of {party}"), listed.as_ref().err().map(ToString::to_string));
+        self.set_fault(&Concern::Inbox.about(party), listed.as_ref().err().map(ToString::to_string));
         let Some(ids) = listed.ok().filter(|_| self.office.has_inbox(party)) else { return };
 
         // Opening each file tells its urgency. A custom agent may never read its mail, and let thousands pile up.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{files, order};
+use super::{keys, order};
 use crate::model::{Extra, Office, Task, TaskCard, TaskId, TaskStatus, Work, WorkCard, text};
 
 const MAX_OPEN: usize = 2000;
@@ -38,8 +38,7 @@ pub struct Ledger {
 impl Ledger {
     /// A task added by hand needs only a title. It gets the next id, and may name its assignee as mail does.
     pub fn parse(text: &str, office: &Office) -> Result<Self, String> {
-        let mut top =
-            files::object(serde_json::from_str(text).map_err(|error| error.to_string())?, &["last", "tasks"])?;
+        let mut top = keys::object(serde_json::from_str(text).map_err(|error| error.to_string())?, &["last", "tasks"])?;
         let Some(Value::Array(entries)) = top.insert("tasks".to_owned(), Value::Array(Vec::new())) else {
             return Err("it needs a list called \"tasks\"".to_owned());
         };
@@ -157,7 +156,7 @@ fn missing(id: TaskId) -> String {
 }
 
 fn task_of(entry: Value, office: &Office) -> Result<Task, String> {
-    let mut object = files::object(entry, TASK_KEYS)?;
+    let mut object = keys::object(entry, TASK_KEYS)?;
     order::spell_task_values(&mut object);
     object.entry("id").or_insert(TaskId(0).to_string().into());
     let typed = object.shift_remove("assignee");

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Hive, error::Result, files};
+use super::{Hive, Layout, Stored, error::Result, keys};
 use crate::model::{Change, Limits, text};
 
 impl Hive {
@@ -12,6 +12,16 @@ impl Hive {
         self.limits.save(limits)?;
         self.reload_limits();
         Ok(())
+    }
+
+    pub fn read_limits(layout: &Layout) -> Result<Limits> {
+        Ok(Stored::open(layout.limits(), parse)?.value().clone())
+    }
+
+    /// For an office that is not running.
+    pub fn write_limits(layout: &Layout, limits: Limits) -> Result<()> {
+        check(&limits)?;
+        Stored::open(layout.limits(), parse)?.save(limits)
     }
 
     /// A file that does not parse leaves the last limits in force, which the log remembers across a start.
@@ -32,7 +42,7 @@ impl Hive {
 
 pub(super) fn parse(text: &str) -> Result<Limits, String> {
     let value = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let object = files::object(value, &["office", "agents", "unpriced_tokens", "unattended", "confirmed"])?;
+    let object = keys::object(value, &["office", "agents", "unpriced_tokens", "unattended", "confirmed"])?;
     Limits::deserialize(object).map_err(|error| error.to_string()).and_then(|limits| check(&limits).map(|()| limits))
 }
 

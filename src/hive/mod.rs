@@ -18,6 +18,7 @@ pub mod history;
 pub mod import;
 mod inboxes;
 mod journal;
+mod keys;
 pub mod launching;
 mod layout;
 mod ledger;
@@ -165,6 +166,13 @@ impl Hive {
         .collect()
     }
 
+    /// Makes the folder, so that choices can be stored before the office's first start.
+    pub fn create(layout: &Layout, project: &Path) -> Result<()> {
+        template::create(layout, project, false)?;
+        template::complete(layout)?;
+        locate::remember(layout, project)
+    }
+
     pub fn read_settings(layout: &Layout) -> Result<Settings> {
         Ok(Stored::open(layout.settings(), Settings::parse)?.value().clone())
     }
@@ -265,7 +273,7 @@ impl Hive {
 
     /// Whether something failed for want of a working disk, and waits for [`Hive::retry`].
     pub fn is_stuck(&self) -> bool {
-        self.router.is_stuck() || self.log.is_behind() || self.is_roster_behind || !self.chores.is_empty()
+        self.router.is_stuck() || self.log.is_behind() || !self.chores.is_empty()
     }
 
     pub fn flush(&mut self) -> Flushed {

@@ -1,6 +1,6 @@
 //! Changes of seat and role, taking an agent back, and what a new role means for tasks and owed replies.
 
-use super::{Hive, briefs::step, error::Result};
+use super::{Hive, briefs::step, chores::Chore, error::Result};
 use crate::model::{Agent, AgentId, Change, Message, Party, Pending, Placement, Role, SeatId, text};
 
 impl Hive {
@@ -28,7 +28,7 @@ impl Hive {
             .map_or(Ok(()), |seat| Err(format!("there is no seat {seat}").into()))
     }
 
-    /// The last to have left of that name or id, as it would come back.
+    /// The last to have left of that name or id, as it would come back. Of namesakes, the id as it is spelt chooses.
     pub fn former(&self, name: &str) -> Result<Agent> {
         let is_meant = |it: &&Agent| {
             it.id.as_str().eq_ignore_ascii_case(name.trim()) || it.name.to_lowercase() == name.trim().to_lowercase()
@@ -40,7 +40,7 @@ impl Hive {
             .iter()
             .filter(is_meant)
             .filter(|it| it.dismissed_at.is_some())
-            .max_by_key(|it| it.dismissed_at);
+            .max_by_key(|it| (it.name == name || it.id.as_str() == name, it.dismissed_at));
         let former = former.ok_or(format!("nobody called \"{}\" has been dismissed", text::line(name, 60)))?;
         Ok(Agent { cwd: self.registry.value().folder(&former.cwd), ..former.clone() })
     }
@@ -70,8 +70,16 @@ impl Hive {
     /// Gives back the tasks that the new role cannot do. Whoever runs the agent tells its model.
     pub(super) fn on_new_role(&mut self, agent: &Agent, former_manager: Option<&AgentId>) {
         self.emit(Change::Pending { agent: agent.id.clone(), what: Pending::Role, is_waiting: true });
-        let (party, former) =
-            (Party::from(&agent.id), former_manager.filter(|_| agent.role.is_manager()).map(Party::from));
+        let former = former_manager.filter(|_| agent.role.is_manager());
+        self.recast_tasks(&agent.id, former);
+        if let Some(former) = former {
+            self.hand_over(&former.into(), agent);
+        }
+    }
+
+    pub(super) fn recast_tasks(&mut self, id: &AgentId, former_manager: Option<&AgentId>) {
+        let Some(agent) = self.office.member(id).map(|it| it.agent.clone()) else { return };
+        let (party, former) = (Party::from(id), former_manager.map(Party::from));
         let mut pooled = String::new();
         let stored = self.edit_ledger(|ledger| {
             for task in ledger.tasks.iter_mut().filter(|task| task.status.is_open()) {
@@ -86,10 +94,8 @@ impl Hive {
                 }
             }
         });
-        self.tell_of_pool(stored.map(|()| pooled).unwrap_or_default());
-        if let Some(former) = former {
-            self.hand_over(&former, agent);
-        }
+        self.note_outcome(Chore::Recast(agent.id, former_manager.cloned()), stored.as_ref().err());
+        self.tell_of_pool(stored.map_or_default(|()| pooled));
     }
 
     /// The new manager gets the old one's open tasks, and the human's requests that it had not answered.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Hive, error::Result};
+use super::Hive;
 use crate::model::{
-    Act, AgentId, Approval, Change, Draft, Hire, Matter, Message, MessageId, Obligation, Party, Recruit, Tag, Task,
-    text,
+    Act, AgentId, Approval, Change, Concern, Draft, Matter, Message, MessageId, Obligation, Party, Tag, Task, text,
 };
 
 /// How many subjects a notice lists.
@@ -96,8 +95,8 @@ impl Hive {
         }
         self.unread.remove(&party);
         // Nothing would look at these again. That of its worktree stays, since the worktree may.
-        for about in ["memory of", "inbox of", "read mail of", "outbox of", "usage of", "watch on", "set-up for"] {
-            self.set_fault(&format!("the {about} {agent}"), None);
+        for concern in Concern::ALL.iter().filter(|it| **it != Concern::Worktree) {
+            self.set_fault(&concern.about(agent), None);
         }
         self.emit(Change::Dismissed { agent: agent.clone() });
         for (sender, mail) in left {
@@ -107,25 +106,5 @@ impl Hive {
                 self.tell(&sender, subject, lines.collect());
             }
         }
-    }
-
-    /// A hire that an agent asked for. Past the headcount, the human is asked instead.
-    pub(super) fn hire_for(&mut self, asker: &AgentId, recruit: Recruit) -> Result<String> {
-        if !self.office.member(asker).is_some_and(|member| member.agent.role.is_manager()) {
-            return Err("only the manager hires; ask it by mail".into());
-        }
-        let agent = self.candidate(&Hire { recruit: recruit.clone(), ..Hire::default() })?;
-        let (name, role, headcount) = (agent.name.clone(), agent.role.clone(), self.settings().headcount);
-        if self.office.members.len() < headcount {
-            self.hire(agent)?;
-            return Ok(format!("{name} is hired as {role}, and can be given work now."));
-        }
-        let matter = Matter::Hire { recruit };
-        if self.office.approvals.iter().all(|approval| approval.matter != matter) {
-            let reason = format!("the team is at its headcount of {headcount}");
-            self.ask(Some(asker), matter, &format!("Hire {name} as {role}"), &reason)
-                .ok_or("too much waits for the human already")?;
-        }
-        Ok(format!("{name} is not hired: the team is at its headcount of {headcount}. The human has been asked."))
     }
 }

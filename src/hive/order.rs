@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::files;
+use super::{files, keys};
 use crate::model::{Draft, Extra, Order, text};
 
 pub const MAX_BYTES: u64 = 1 << 20;
@@ -67,10 +67,10 @@ pub fn parse(bytes: &[u8]) -> Result<Order, Malformed> {
 }
 
 fn order_of(value: Value) -> Result<Order, String> {
-    let object = files::object(value, &["do"])?;
+    let object = keys::object(value, &["do"])?;
     let Some(verb) = object.get("do") else { return draft_of(object).map(Order::Mail) };
     let verb = scalar("do", verb)?.to_lowercase().replace(['-', ' '], "_");
-    let mut object = files::spell_keys(object, ORDER_KEYS)?;
+    let mut object = keys::spell(object, ORDER_KEYS)?;
     spell_task_values(&mut object);
     object.shift_remove("do");
     let order = match verb.as_str() {
@@ -103,7 +103,7 @@ pub(super) fn spell_task_values(object: &mut Extra) {
 }
 
 fn draft_of(object: Extra) -> Result<Draft, String> {
-    let mut object = files::spell_keys(object, MAIL_KEYS)?;
+    let mut object = keys::spell(object, MAIL_KEYS)?;
     if !object.contains_key("body") {
         let alias = |key: &&String| ["message", "text", "content"].contains(&key.to_lowercase().as_str());
         if let Some(body) = object.keys().find(alias).cloned().and_then(|key| object.shift_remove(&key)) {

@@ -15,7 +15,7 @@ use super::{
     order::{self, Flaw, Malformed},
     router::Claim,
 };
-use crate::model::{AgentId, Order};
+use crate::model::{AgentId, Concern, Order};
 
 #[derive(Debug, PartialEq)]
 pub enum Routed {
@@ -83,7 +83,7 @@ impl Hive {
 }
 
 fn fault_of(agent: &AgentId) -> String {
-    format!("the outbox of {agent}")
+    Concern::Outbox.about(agent)
 }
 
 /// Whether a name in an outbox is a writer's temporary one, which the office leaves alone.

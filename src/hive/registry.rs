@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{files, locate};
+use super::{keys, locate};
 use crate::model::{Agent, AgentId, Extra, Party, Provider, text};
 
 /// The version of the hive's files that this program writes.
@@ -50,7 +50,7 @@ impl Registry {
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let value = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        let mut top = files::object(value, &["format", "project", "demo", "agents"])?;
+        let mut top = keys::object(value, &["format", "project", "demo", "agents"])?;
         match top.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
             Some(other) => return Err(format!("it has format {other}, and this Hivefloor reads {FORMAT}; upgrade it")),
@@ -59,7 +59,7 @@ impl Registry {
 
         for (index, entry) in top.get_mut("agents").and_then(Value::as_array_mut).into_iter().flatten().enumerate() {
             let place = |problem: String| format!("agent {}: {problem}", index + 1);
-            let mut agent = files::object(entry.take(), AGENT_KEYS).map_err(place)?;
+            let mut agent = keys::object(entry.take(), AGENT_KEYS).map_err(place)?;
             agent.entry("cwd").or_insert(".".into());
             Agent::deserialize(&agent).map_err(|error| place(error.to_string()))?;
             *entry = agent.into();
@@ -114,7 +114,9 @@ impl Registry {
                 return Err(format!("two agents have the seat {seat}"));
             }
             if let Some(first) = agent.role.is_manager().then(|| manager.replace(name)).flatten() {
-                return Err(format!("{first} is the manager already, and an office has one"));
+                return Err(format!(
+                    "{first} is the manager already, and an office has one; dismiss it, or hire a builder and change its role"
+                ));
             }
             if agent.provider == Provider::Custom && agent.command.is_empty() {
                 return Err(format!("{name} is a custom agent and needs a command"));

@@ -8,13 +8,14 @@ use std::{
 
 use super::{
     Hive,
+    chores::Chore,
     error::{At, Result},
     files,
     launching::LaunchFile,
     locate, now,
     registry::Registry,
 };
-use crate::model::{Agent, AgentId, Change, Extra, Hire, Provider, Role, text};
+use crate::model::{Agent, AgentId, Change, Extra, Hire, Matter, Provider, Recruit, Role, text};
 
 impl Hive {
     /// The agent that a hire would add. Nothing is written, so the caller can first see whether it could start.
@@ -81,6 +82,26 @@ impl Hive {
         self.edit_registry(|registry| registry.add(agent))
     }
 
+    /// A hire that an agent asked for. Past the headcount, the human is asked instead.
+    pub(super) fn hire_for(&mut self, asker: &AgentId, recruit: Recruit) -> Result<String> {
+        if !self.office.member(asker).is_some_and(|member| member.agent.role.is_manager()) {
+            return Err("only the manager hires; ask it by mail".into());
+        }
+        let agent = self.candidate(&Hire { recruit: recruit.clone(), ..Hire::default() })?;
+        let (name, role, headcount) = (agent.name.clone(), agent.role.clone(), self.settings().headcount);
+        if self.office.members.len() < headcount {
+            self.hire(agent)?;
+            return Ok(format!("{name} is hired as {role}, and can be given work now."));
+        }
+        let matter = Matter::Hire { recruit };
+        if self.office.approvals.iter().all(|approval| approval.matter != matter) {
+            let reason = format!("the team is at its headcount of {headcount}");
+            self.ask(Some(asker), matter, &format!("Hire {name} as {role}"), &reason)
+                .ok_or("too much waits for the human already")?;
+        }
+        Ok(format!("{name} is not hired: the team is at its headcount of {headcount}. The human has been asked."))
+    }
+
     /// The agent's folder stays, with its memory and mail.
     pub fn dismiss(&mut self, id: &AgentId) -> Result<()> {
         self.office.find(id.as_str())?;
@@ -103,7 +124,13 @@ impl Hive {
                 )
                 .into());
             }
-            self.registry.save(Registry { project: here.to_owned(), ..self.registry.value().clone() })?;
+            let mut registry = Registry { project: here.to_owned(), ..self.registry.value().clone() };
+            for word in registry.agents.iter_mut().flat_map(|agent| &mut agent.command) {
+                if let Ok(inside) = Path::new(word).strip_prefix(&project) {
+                    *word = here.join(inside).to_string_lossy().into_owned();
+                }
+            }
+            self.registry.save(registry)?;
             self.notice(format!("the project moved from {} to {}", project.display(), here.display()));
             project = here.to_owned();
         }
@@ -113,7 +140,7 @@ impl Hive {
     pub(super) fn reload_registry(&mut self) {
         let edited = self.registry.refresh(Registry::parse);
         let synced = if edited || self.is_roster_behind { self.sync_roster() } else { Ok(()) };
-        self.set_fault("registry.json", self.registry.writable().and(synced).err().map(String::from));
+        self.note_outcome(Chore::Roster, self.registry.writable().and(synced).as_ref().err());
     }
 
     pub(super) fn edit_registry(&mut self, edit: impl FnOnce(&mut Registry)) -> Result<()> {
@@ -130,7 +157,9 @@ impl Hive {
             );
         }
         self.registry.save(registry)?;
-        self.sync_roster()
+        let synced = self.sync_roster();
+        self.note_outcome(Chore::Roster, synced.as_ref().err());
+        synced
     }
 
     /// Brings the fold and the agents' folders into line with the registry.

@@ -130,10 +130,8 @@ impl Hive {
     }
 
     pub fn retry(&mut self) {
-        if self.is_roster_behind {
-            self.reload_registry();
-        }
         self.redo_chores();
+        let was_stuck = self.router.is_stuck();
         self.router.is_disk_full = false;
         for stuck in std::mem::take(&mut self.router.stuck) {
             match stuck {
@@ -149,6 +147,10 @@ impl Hive {
         if !self.router.is_stuck() {
             self.router.unsent.forget_all();
             self.set_fault("mail", None);
+            // What was moved into an inbox meanwhile could not be told from a delivery that was half done.
+            if was_stuck {
+                self.sync_inboxes();
+            }
             self.tend_ledger();
         }
     }

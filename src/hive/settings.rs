@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Layout, error::Result, files};
+use super::{Layout, error::Result, files, keys};
 use crate::model::{Extra, Setting, text, word_enum};
 
 /// The template `hive/hivefloor.toml` explains each field.
@@ -99,8 +99,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub const MOST_JOBS: usize = 16;
+
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let mut table = files::spell_keys(toml::from_str(text).map_err(|error| error.to_string())?, &KEYS)?;
+        let mut table = keys::spell(toml::from_str(text).map_err(|error| error.to_string())?, &KEYS)?;
         // One key at a time first, because serde does not say which key had the wrong type.
         for (key, value) in &mut table {
             let check = |value: &Value| Self::deserialize(Extra::from_iter([(key.clone(), value.clone())]));
@@ -133,16 +135,18 @@ impl Settings {
     /// A misspelt key would otherwise leave a default in force unnoticed.
     pub(super) fn complaint(&self) -> Option<String> {
         let unknown = text::list(self.unknown.keys());
+        let is_within = (1..=Self::MOST_JOBS).contains(&self.parallel_jobs);
         (!unknown.is_empty())
             .then(|| format!("no setting is called {unknown}; the settings are {}", text::list(&*KEYS)))
+            .or((!is_within)
+                .then(|| format!("parallel_jobs is from 1 to {}; the nearest is in force", Self::MOST_JOBS)))
     }
 }
 
 /// Changes one setting, and keeps the file's comments and order. The items of a list are separated by commas.
 pub fn configure(layout: &Layout, key: &str, value: &str) -> Result<()> {
-    let spell = |key: &str| {
-        files::spell_keys(Extra::from_iter([(key.to_owned(), true.into())]), &KEYS).ok()?.keys().next().cloned()
-    };
+    let spell =
+        |key: &str| keys::spell(Extra::from_iter([(key.to_owned(), true.into())]), &KEYS).ok()?.keys().next().cloned();
     let key = spell(key).filter(|key| KEYS.contains(&&**key));
     let key = key.ok_or(format!("there is no such setting; the settings are {}", text::list(&*KEYS)))?;
     let new: toml_edit::Value = match &serde_json::json!(Settings::default())[&key] {

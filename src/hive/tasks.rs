@@ -34,15 +34,21 @@ impl Hive {
         if let Some(task) = ledger.tasks.iter().find(is_from_order) {
             return Ok(task.id);
         }
+        let mut report = None;
         let (id, what) = match change {
             TaskChange::AddTask(new) => self.add_task(&mut ledger, by, new)?,
             TaskChange::UpdateTask(update) => self.update_task(&mut ledger, by, update)?,
-            TaskChange::FinishTask(result) => self.close_task(&mut ledger, by, result, TaskStatus::Done, order)?,
-            TaskChange::CancelTask(result) => self.close_task(&mut ledger, by, result, TaskStatus::Cancelled, order)?,
+            TaskChange::FinishTask(result) => {
+                self.close_task(&mut ledger, by, result, TaskStatus::Done, order, &mut report)?
+            }
+            TaskChange::CancelTask(result) => {
+                self.close_task(&mut ledger, by, result, TaskStatus::Cancelled, order, &mut report)?
+            }
         };
         ledger.get_mut(id)?.history.push(TaskStep { at: now(), by: by.clone(), what, order });
         ledger.check()?;
         self.store_ledger(ledger)?;
+        report.into_iter().for_each(|report| self.post(report));
         Ok(id)
     }
 
@@ -156,6 +162,7 @@ impl Hive {
         TaskResult { task: id, result }: TaskResult,
         status: TaskStatus,
         order: Option<MessageId>,
+        once_stored: &mut Option<Message>,
     ) -> Result<(TaskId, String)> {
         let blockers = self.office.task(id).map(|card| text::list(&card.blocked_by));
         let task = ledger.get_mut(id)?;
@@ -177,7 +184,6 @@ impl Hive {
             return Ok((id, "handed in".to_owned()));
         }
         let owner = self.owner_to_tell(task, by);
-        // The report goes first, under the order's id, so that a replay finds it and does not send another.
         if owner != *by && order.is_none_or(|order| self.layout.mailbox(&owner).find(order).is_none()) {
             let act = if status == TaskStatus::Done { Act::Done } else { Act::Inform };
             let subject = format!("{id} is {status}: {}", task.title);
@@ -187,7 +193,12 @@ impl Hive {
                 (report.in_reply_to, report.hops) = (Some(brief.mail), 1);
                 report.conversation.0 = brief.mail.to_string();
             }
-            self.dispatch(&report)?;
+            match order {
+                // It goes first, under the order's id, so that a replay finds it and does not send another.
+                Some(_) => self.dispatch(&report)?,
+                // Nothing replays a command, so its report waits until it is true.
+                None => *once_stored = Some(report),
+            }
         }
         Ok((id, status.to_string()))
     }

@@ -1,6 +1,6 @@
 //! The floor plan. It is state like any other, so seating needs no window and a replay needs no map file.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -170,6 +170,11 @@ impl FloorPlan {
     pub fn ground(&self, Tile(x, y): Tile) -> Ground {
         let ground = || self.columns.get(usize::try_from(x).ok()?)?.get(usize::try_from(y).ok()?);
         ground().copied().unwrap_or_default()
+    }
+
+    /// For looking up many at once.
+    pub fn seat_tiles(&self) -> HashMap<&SeatId, Tile> {
+        self.seats.iter().map(|seat| (&seat.id, seat.tile)).collect()
     }
 
     pub fn seat(&self, id: &SeatId) -> Option<&Seat> {

@@ -283,7 +283,8 @@ impl Office {
 
     /// One who has left is known by its id.
     pub fn agent_name<'a>(&'a self, id: &'a AgentId) -> &'a str {
-        self.member(id).map_or(id.as_str(), |member| &member.agent.name)
+        let former = || self.alumni.iter().find(|agent| agent.id == *id);
+        self.member(id).map(|member| &member.agent).or_else(former).map_or(id.as_str(), |agent| &agent.name)
     }
 
     pub fn has_inbox(&self, party: &Party) -> bool {

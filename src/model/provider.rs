@@ -82,12 +82,16 @@ impl Office {
         }
     }
 
+    pub fn has_gate(&self, agent: &Agent) -> bool {
+        agent.provider != Provider::Custom && self.cli_of(agent).is_none_or(|card| card.has_gate)
+    }
+
     /// What the office cannot promise of an agent, in two words.
     pub fn blind_spot(&self, agent: &Agent) -> Option<&'static str> {
-        match self.cli_of(agent) {
-            _ if agent.provider == Provider::Custom => Some("no gate"),
-            Some(card) if !card.has_gate => Some("no gate"),
-            card => card.filter(|it| !it.has_cost).map(|_| "no cost"),
+        if self.has_gate(agent) {
+            self.cli_of(agent).filter(|it| !it.has_cost).map(|_| "no cost")
+        } else {
+            Some("no gate")
         }
     }
 }

@@ -8,7 +8,7 @@ mod words;
 
 use std::{path::Path, thread, time::Duration};
 
-use crossbeam_channel::Sender;
+use crossbeam_channel::{RecvTimeoutError::Disconnected, Sender};
 
 use self::{index::Index, meaning::Model};
 use crate::{
@@ -123,14 +123,18 @@ impl Indexer {
     pub fn start(layout: Layout, report: impl Fn(Option<String>) + Send + 'static) -> std::io::Result<Self> {
         let (nudges, nudged) = crossbeam_channel::bounded(1);
         let work = move || {
-            let mut is_due = false;
-            while is_due || nudged.recv().is_ok() {
+            let mut pause = None;
+            // A failure that does not pass after all is tried ever more seldom.
+            while pause.map_or_else(|| nudged.recv().is_ok(), |pause| nudged.recv_timeout(pause) != Err(Disconnected)) {
                 thread::sleep(LULL);
                 if nudged.try_recv().is_err_and(|it| it.is_disconnected()) {
                     return;
                 }
                 let failure = catch_up(&layout, drop).err();
-                is_due = failure.as_ref().is_some_and(Error::may_pass);
+                pause = failure
+                    .as_ref()
+                    .is_some_and(Error::may_pass)
+                    .then(|| pause.map_or(LULL, |it: Duration| it.saturating_add(it / 2)));
                 report(failure.map(|error| error.to_string()));
             }
         };

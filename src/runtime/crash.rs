@@ -75,14 +75,14 @@ pub fn stop_wanting(layout: &Layout) -> io::Result<()> {
 }
 
 /// A revival must not change whose key pays, so the variables of the office and of each agent are kept until a stop.
-pub fn keep_environment(layout: &Layout, agent: Option<&AgentId>, env: &Environment) {
+pub fn keep_environment(layout: &Layout, agent: Option<&AgentId>, env: &Environment) -> io::Result<()> {
     // Readable by the user alone.
     let keep = |mut file: NamedTempFile| {
         file.write_all(&serde_json::to_vec(env)?)?;
         file.persist(environment_file(layout, agent)).map_err(io::Error::from)
     };
-    // A demo has no such folder. On a full disk, what was kept before stays.
-    let _ = NamedTempFile::new_in(wanted_dir(layout)).and_then(keep);
+    // A demo is never revived.
+    if has_crashed(layout) { NamedTempFile::new_in(wanted_dir(layout)).and_then(keep).map(drop) } else { Ok(()) }
 }
 
 pub fn forget_environment(layout: &Layout, agent: &AgentId) {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     agents::worktree::{Arrival, Errand, Goal, HandedIn, Position, Worktree},
-    model::{AgentId, Answer, Check, CommitId, Conflict, Party, Stage, Task, TaskId, Work, text},
+    model::{AgentId, Answer, Check, CommitId, Concern, Conflict, Party, Stage, Task, TaskId, Work, text},
 };
 
 type Outcome<T> = Result<T, String>;
@@ -257,7 +257,7 @@ impl Runtime {
         self.trees.entry(id.clone()).and_modify(|tree| tree.has_failed = problem.is_some());
         let path = self.hive.layout().worktree(id);
         let problem = problem.map(|it| format!("{it}\nMend that in {}, then `hivefloor restart {id}`", path.display()));
-        self.hive.set_fault(&format!("the worktree of {id}"), problem);
+        self.hive.set_fault(&Concern::Worktree.about(id), problem);
     }
 
     /// The agent goes on without it, since its task may be to mend just that.
@@ -266,7 +266,7 @@ impl Runtime {
         if let Some(problem) = problem.clone().filter(|_| self.hive.office().member(id).is_some()) {
             self.hive.tell_aside(&id.into(), "The set-up of your worktree failed".to_owned(), problem);
         }
-        self.hive.set_fault(&format!("the set-up for {id}"), problem);
+        self.hive.set_fault(&Concern::Setup.about(id), problem);
     }
 
     fn answer(&mut self, waiter: Waiter, outcome: Outcome<String>) {

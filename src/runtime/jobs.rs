@@ -17,12 +17,12 @@ use crate::{
         worktree::{Credentials, Queue, Rules, Runner, Script, Worktree},
     },
     guard::CredentialNames,
-    hive::{Layout, locate, secrets},
+    hive::{Layout, Settings, locate, secrets},
     net::relay::var,
 };
 
 /// The most checks at once. Their worktrees have the first ranges of ports, and agents those after.
-pub const CHECK_SLOTS: usize = 16;
+pub const CHECK_SLOTS: usize = Settings::MOST_JOBS;
 /// Between looks at what only the human can mend: a full disk, a broken ledger.
 pub const LOOK_AGAIN: Duration = Duration::from_secs(3);
 const FULL_MIB: u64 = 16;
@@ -107,6 +107,7 @@ impl Runtime {
             setup: Script { command: settings.setup.clone(), limit: seconds(settings.setup_seconds) },
             check: Script { command: settings.check.clone(), limit: seconds(settings.check_seconds) },
             git_limit: seconds(settings.git_seconds),
+            full_mib: self.full_mib(),
             credentials: Arc::new(self.policy.value().credential_names()),
         };
         let queue = self.jobs.queues.entry(repository.to_owned()).or_default().clone();
@@ -145,7 +146,11 @@ impl Runtime {
 
     /// Then no job begins, and one that has just failed is not the work's fault: it is run again when there is room.
     pub(super) fn is_disk_full(&mut self) -> bool {
-        self.disk_below(FULL_MIB.min(self.hive.settings().min_free_mib)).is_some() && self.lack_of_disk().is_some()
+        self.disk_below(self.full_mib()).is_some() && self.lack_of_disk().is_some()
+    }
+
+    fn full_mib(&self) -> u64 {
+        FULL_MIB.min(self.hive.settings().min_free_mib)
     }
 
     /// A folder of the office's or of a repository's whose disk has less than that free.

@@ -229,7 +229,7 @@ impl Runtime {
             runtime.hive.hire(manager)?;
         }
         let present: Vec<_> = runtime.hive.office().members.iter().map(|member| member.agent.id.clone()).collect();
-        crash::keep_environment(layout, None, &launch::own_environment());
+        let _ = crash::keep_environment(layout, None, &launch::own_environment());
         for agent in &present {
             let kept = options.revived.then(|| crash::kept_environment(layout, Some(agent))).flatten();
             runtime.seat(agent, kept.unwrap_or_else(launch::own_environment));

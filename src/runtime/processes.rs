@@ -116,7 +116,8 @@ impl Runtime {
         if self.desks.contains_key(agent) || self.hive.office().member(agent).is_none() {
             return;
         }
-        crash::keep_environment(self.hive.layout(), Some(agent), &env);
+        // A start must not fail for this. What was kept before then stays.
+        let _ = crash::keep_environment(self.hive.layout(), Some(agent), &env);
         let screen = Screen::new(agent.clone());
         let (mut changes, signals, id) = (screen.changes(), self.signals.clone(), agent.clone());
         let looker = tokio::spawn(async move {
@@ -190,7 +191,9 @@ impl Runtime {
         )?;
         self.confirm_hire(agent);
         let desk = self.desks.get_mut(agent).ok_or("the agent has no desk")?;
-        crash::keep_environment(self.hive.layout(), Some(agent), &env);
+        crash::keep_environment(self.hive.layout(), Some(agent), &env).map_err(|error| {
+            format!("its variables cannot be kept, so a crash would bring back the old ones: {error}")
+        })?;
         (desk.env, desk.crashes) = (env, 0);
         desk.waiting.push(asker);
         self.end_run(agent, true);

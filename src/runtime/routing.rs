@@ -8,7 +8,7 @@ use crate::{
         Routed,
         watch::{Edit, Seen},
     },
-    model::AgentId,
+    model::{AgentId, Concern},
 };
 
 impl Runtime {
@@ -52,7 +52,7 @@ impl Runtime {
     pub(super) fn watch(&mut self, agent: &AgentId) {
         let problem = self.watcher.add(agent).err();
         let problem = problem.map(|error| format!("{error}; its mail leaves only when its turns end"));
-        self.hive.set_fault(&format!("the watch on {agent}"), problem);
+        self.hive.set_fault(&Concern::Watch.about(agent), problem);
         self.scan_outbox(agent);
     }
 }

@@ -8,8 +8,8 @@ use crate::{
     guard::budget,
     hive::now,
     model::{
-        AgentId, Amount, Change, Charge, Decision, Gauges, Matter, Meter, Party, Source, Stage, Timestamp, Tokens,
-        WorkCard, text,
+        AgentId, Amount, Change, Charge, Concern, Decision, Gauges, Matter, Meter, Party, Source, Stage, Timestamp,
+        Tokens, WorkCard, text,
     },
 };
 
@@ -145,7 +145,7 @@ impl Runtime {
         let is_blind = meter.responses.is_empty() && meter.reported == 0.0;
         let problem =
             is_blind.then(|| format!("none was found in {}, so its spend counts against no ceiling", path.display()));
-        self.hive.set_fault(&format!("the usage of {id}"), problem);
+        self.hive.set_fault(&Concern::Usage.about(id), problem);
     }
 
     fn charge(

@@ -125,7 +125,7 @@ fn follow_fold(
         return;
     }
     let members: HashMap<_, _> = fold.members.iter().map(|it| (&it.agent.id, it)).collect();
-    let seats: HashMap<_, _> = fold.plan.seats.iter().map(|seat| (&seat.id, seat.tile)).collect();
+    let seats = fold.plan.seat_tiles();
     let authors: HashSet<_> =
         fold.reviews().filter(|(_, work)| Stage::needs_human(work.stage)).map(|(_, work)| &work.author).collect();
     for (_, mut avatar, errand, _) in &mut avatars {

@@ -35,7 +35,7 @@ enum Kind {
 }
 
 fn dress(mut commands: Commands, fold: Res<Fold>, art: Res<Art>, shown: Query<(Entity, &Item)>) {
-    let seats: HashMap<_, _> = fold.plan.seats.iter().map(|seat| (&seat.id, seat.tile)).collect();
+    let seats = fold.plan.seat_tiles();
     let humans = Icon::tray(fold.human_unread).zip(tray_of(&fold, &Party::Human));
     let mut wanted: Vec<_> =
         humans.map(|(icon, spot)| Item(spot.tile().plus(0, -1), Kind::Tray(icon))).into_iter().collect();
@@ -71,7 +71,7 @@ fn light(fold: Res<Fold>, mut desks: Query<(&Desk, &mut Sprite)>, new: Query<(),
     if !fold.is_changed() && new.is_empty() {
         return;
     }
-    let seats: HashMap<_, _> = fold.plan.seats.iter().map(|seat| (&seat.id, seat.tile)).collect();
+    let seats = fold.plan.seat_tiles();
     let sitters: HashMap<_, _> =
         fold.members.iter().filter_map(|it| Some((*seats.get(it.agent.seat.as_ref()?)?, it))).collect();
     for (desk, mut sprite) in &mut desks {

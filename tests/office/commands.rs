@@ -192,3 +192,27 @@ fn a_client_that_never_reads_holds_nobody_up() {
     office.ok(&["stop"]);
     until("its link ends", || deaf.updates.iter().count() > 0);
 }
+
+#[test]
+fn choices_made_before_the_first_start_hold_from_it() {
+    let office = Office::new();
+    for choice in [&["set", "headcount", "7"][..], &["budget", "--daily", "5"], &["unattended", "on"]] {
+        office.ok(choice);
+    }
+    assert_has(office.ok(&["budget"]), "$5.00");
+    office.ok(&["start", "--no-manager"]);
+    assert_has(office.ok(&["log"]), "a ceiling of $5.00, unattended on");
+    assert!(office.list(&["set"]).iter().any(|it| it["key"] == "headcount" && it["value"] == 7));
+}
+
+#[test]
+fn an_id_chooses_among_dismissed_namesakes_and_a_pause_names_whom_it_cannot_halt() {
+    let office = Office::started();
+    for _ in 0..2 {
+        office.ok(&["hire", "Ada", "--", "cat"]);
+        office.ok(&["dismiss", "Ada"]);
+    }
+    office.ok(&["rehire", "ada"]);
+    assert_eq!(office.json(&["status"])["agents"][0]["id"], "ada");
+    assert_has(office.ok(&["pause"]), "no gate on Ada");
+}

@@ -189,6 +189,29 @@ fn upkeep_that_a_full_disk_refused_is_done_unasked_when_there_is_room() {
     assert_eq!((office.read("ada").len(), &office.task("t1")["status"]), (1, &json!("doing")));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs the right to mount a tmpfs"]
+fn a_set_up_that_fills_the_disk_is_run_again_and_a_refused_cancellation_is_told_to_nobody() {
+    let office = Office::new();
+    let _disk = crate::support::disk::SmallDisk::mount(&office, 24);
+    office.commit(&[(".gitignore", "ready\n")]);
+    let filler = office.project.join("filler");
+    let setup =
+        r#"[ -e ~/once ] || { touch ~/once; cat /dev/zero > "$HIVEFLOOR_CHECKOUT/filler"; exit 1; }; touch ready"#;
+    office.start_with(&format!("setup = '{setup}'"), &["--no-manager"]);
+    office.ok(&["hire", "Bo", "--no-worktree", "--", "cat"]);
+    office.add_task("Dig", "Bo", "");
+    let mut hire = office.command(&["hire", "Ada", "--", "cat"]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    until("the disk is full", || office.json(&["status"])["faults"]["the disk"].is_string());
+
+    assert_has(office.fails(&["task", "cancel", "t1"]), "No space");
+    fs::remove_file(filler).unwrap();
+    assert!(hire.wait().unwrap().success() && office.worktree("ada").join("ready").exists());
+    until("the faults clear", || office.json(&["status"])["faults"] == json!({}));
+    assert_eq!((office.unread("bo").len(), office.list(&["inbox"]).len()), (1, 0));
+}
+
 /// A limit of nothing on file size refuses every write as a full disk does, and needs no privilege.
 #[cfg(target_os = "linux")]
 #[test]

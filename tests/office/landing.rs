@@ -401,13 +401,17 @@ fn a_conflict_with_no_markers_or_with_changes_slipped_in_waits_for_the_human_aga
 #[test]
 fn a_merge_that_fails_half_way_through_the_users_files_leaves_them_as_they_were() {
     let office = Office::on_repository("");
-    office.commit(&[(".gitattributes", "z.txt filter=frail\n")]);
+    office.commit(&[(".gitattributes", "z.txt filter=frail\n"), ("old/gone.txt", "old")]);
     office.script("frail", "[ -d .git ] && [ -e ~/full ] && { . ~/full; exit 1; }; cat");
     for (key, value) in [("smudge", "frail"), ("clean", "cat"), ("required", "true")] {
         office.in_project(&["config", &format!("filter.frail.{key}"), value]);
     }
     let ada = office.hire_silent("Ada", "builder");
-    ada.build(&office.add_task("Add", "Ada", ""), &[("a.txt", "new"), ("notes.txt", "changed"), ("z.txt", "last")]);
+    ada.take(&format!("Task {}:", office.add_task("Add", "Ada", "")));
+    ada.write(&[("a.txt", "new"), ("notes.txt", "changed"), ("z.txt", "last")]);
+    std::os::unix::fs::symlink("a.txt", ada.cwd().join("link")).unwrap();
+    fs::remove_dir_all(ada.cwd().join("old")).unwrap();
+    ada.finish("t1");
     office.await_stage("t1", "ready");
 
     fs::write(office.home.join("full"), "").unwrap();

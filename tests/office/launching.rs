@@ -203,7 +203,8 @@ fn the_default_hive_follows_its_project_through_a_rename() {
         .unwrap()
         .into();
     assert!(office.hive.starts_with(&office.home) && office.project.read_dir().unwrap().next().is_none());
-    office.ok(&["hire", "Ada", "--", "cat"]);
+    std::os::unix::fs::symlink("/bin/cat", office.project.join("cat")).unwrap();
+    office.ok(&["hire", "Ada", "--", "./cat"]);
     office.ok(&["stop"]);
 
     let renamed = office.project.with_file_name("renamed");

@@ -138,7 +138,7 @@ fn dirty_worktrees_survive_a_stop_a_crash_and_a_dismissal() {
     }
     is_all_there();
 
-    assert_has(office.ok(&["dismiss", "Ada"]), "stays until it has");
+    assert_has(office.ok(&["dismiss", "Ada"]), "worktree stays, since it has work");
     office.ok(&["dismiss", "Bo"]);
     is_all_there();
     let branch = office.task("t1")["work"]["branch"].as_str().unwrap().to_owned();

@@ -2,9 +2,10 @@
 
 use std::{
     fs::{self, File},
+    io::ErrorKind,
     path::Path,
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use super::{Result, Worktree, at, git::args, process::Keep};
@@ -29,7 +30,6 @@ impl Worktree {
         let git = &self.checkout;
         let turn = git.queue.lock().await;
         let record = git.own_file(RECORD).await?;
-        self.take_back(&record).await?;
         if git.resolve(&onto.reference()).await?.as_ref() != Some(tip) {
             return Ok(false);
         }
@@ -53,7 +53,7 @@ impl Worktree {
         // Git holds the lock as its input, and so still holds it if the office dies.
         let held = File::create(lock).and_then(|_| File::open(lock)).and_then(|file| file.lock_shared().map(|()| file));
         let landed = git.run_with(forward, Some(&held.map_err(at(lock))?), Keep::End).await;
-        // If this fails, so does the next landing's try, which says why.
+        // If this fails, the next landing tries again.
         let _ = self.take_back(&record).await;
         drop(turn);
         // A hook that fails or overruns after the merge does not undo it.
@@ -67,8 +67,13 @@ impl Worktree {
         Ok(true)
     }
 
-    /// A merge that fails half way, as on a disk that has just filled, leaves files that would stand in the way of every
-    /// later one. They are those written since it began, with nothing in them but what it was bringing.
+    /// Clears up after a landing that a crash or a full disk cut short.
+    pub(super) async fn take_back_last(&self) -> Result<()> {
+        let _turn = self.checkout.queue.lock().await;
+        self.take_back(&self.checkout.own_file(RECORD).await?).await
+    }
+
+    /// A merge that fails half way leaves files that would stand in the way of every later one.
     async fn take_back(&self, record: &Path) -> Result<()> {
         let (git, began) = (&self.checkout, record.metadata().and_then(|it| it.modified()));
         let (Ok(commits), Ok(began)) = (fs::read_to_string(record), began) else { return Ok(()) };
@@ -76,21 +81,35 @@ impl Worktree {
         if let Some((tip, commit)) = commits.split_once(' ')
             && git.position().await?.commit.as_str() == tip
         {
-            let changed = git.names(args!["diff", "--name-only", "-z", "--no-renames", "--diff-filter=d", tip, commit]);
-            for name in changed.await.unwrap_or_default() {
-                let file = git.dir.join(&name);
-                let is_new = |meta: fs::Metadata| meta.is_file() && meta.modified().is_ok_and(|time| time >= began);
-                if file.symlink_metadata().is_ok_and(is_new)
-                    && let Ok(whole) = git.run(args!["cat-file", "--filters", format!("{commit}:{name}")]).await
-                    && fs::read(&file).is_ok_and(|written| whole.starts_with(&written))
-                {
-                    fs::remove_file(&file).map_err(at(&file))?;
-                    // Git does not know one that the work adds. One that there is no room for is missing until it lands.
-                    let _ = git.run(args!["--literal-pathspecs", "restore", "--source", tip, "-SW", "--", name]).await;
+            // Git may have pruned the commit by now.
+            for name in
+                git.names(args!["diff", "--name-only", "-z", "--no-renames", tip, commit]).await.unwrap_or_default()
+            {
+                if self.is_the_merges(&name, commit, began).await {
+                    super::supplies::remove(&git.dir.join(&name))?;
+                    if git.run(args!["cat-file", "-e", format!("{tip}:{name}")]).await.is_ok() {
+                        git.run(args!["--literal-pathspecs", "restore", "--source", tip, "-SW", "--", name]).await?;
+                    }
                 }
             }
         }
         fs::remove_file(record).map_err(at(record))
+    }
+
+    /// Whether the file has gone since `began`, or been written since with nothing but what `commit` has there.
+    async fn is_the_merges(&self, name: &str, commit: &str, began: SystemTime) -> bool {
+        let file = self.checkout.dir.join(name);
+        let nearest = file.ancestors().find_map(|path| path.symlink_metadata().ok());
+        if !nearest.is_some_and(|meta| meta.modified().is_ok_and(|time| time >= began)) {
+            return false;
+        }
+        match fs::read_link(&file).map(|to| to.into_os_string().into_encoded_bytes()).or_else(|_| fs::read(&file)) {
+            Ok(written) => {
+                let whole = self.checkout.run(args!["cat-file", "--filters", format!("{commit}:{name}")]).await;
+                whole.is_ok_and(|whole| whole.starts_with(&written))
+            }
+            Err(error) => error.kind() == ErrorKind::NotFound,
+        }
     }
 }
 

@@ -86,6 +86,7 @@ impl Worktree {
 
     /// Merges the work with the newest commit of the branch that it lands on, and checks the result.
     pub async fn try_landing(&self, work: &Work, title: &str) -> Result<Trial> {
+        self.take_back_last().await?;
         let head = match &work.commits.head {
             Some(head) => head.clone(),
             None => self.head_of(work).await?,

@@ -43,6 +43,8 @@ pub struct Rules {
     pub setup: Script,
     pub check: Script,
     pub git_limit: Duration,
+    /// With less than this free, a set-up that fails is no fault of its own.
+    pub full_mib: u64,
     pub credentials: Arc<dyn Credentials>,
 }
 
