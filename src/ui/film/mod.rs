@@ -7,7 +7,7 @@ mod overlay;
 mod still;
 mod video;
 
-use std::{ops::ControlFlow, path::PathBuf, time::Duration};
+use std::{ops::ControlFlow, path::PathBuf, thread, time::Duration};
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateStrategy};
 
@@ -51,7 +51,7 @@ pub struct Order {
     pub has_details: bool,
 }
 
-trait Encoder {
+trait Encoder: Send {
     fn add(&mut self, frame: Pixels) -> Result<(), String>;
     fn finish(self: Box<Self>) -> Result<(), String>;
 }
@@ -86,7 +86,7 @@ pub fn timelapse(
         return Err("nothing happened in that range".to_owned());
     };
     let followed = order.follow.as_ref().map(|name| find(&mut log, name, [survey.to, survey.from])).transpose()?;
-    let mut encoder: Box<dyn Encoder> = match format {
+    let encoder: Box<dyn Encoder> = match format {
         Format::Gif => Box::new(gif::Gif::new(&out.draft, order)?),
         _ => Box::new(video::Video::new(out.draft.path(), format, order)?),
     };
@@ -99,7 +99,7 @@ pub fn timelapse(
     let (mut overlay, mut canvas) = (Overlay::new(order, &direction), Canvas::new(app.world(), order.size));
     app.insert_resource(Selection(followed.into_iter().collect()));
 
-    for frame in 0..order.frames() {
+    let frames = (0..order.frames()).map(|frame| {
         let (second, world) = (f64::from(frame) / f64::from(order.fps), app.world_mut());
         let now = if frame + 1 == order.frames() { survey.to } else { direction.time_at(second) };
         loop {
@@ -122,13 +122,28 @@ pub fn timelapse(
         app.update();
         let mut pixels = floor(app.world_mut(), order.size);
         overlay.paint(app.world_mut(), &mut canvas, &mut pixels, now, second);
-        encoder.add(pixels)?;
-        if progress().is_break() {
-            return Err("it was cancelled".to_owned());
-        }
-    }
-    encoder.finish()?;
+        if progress().is_break() { Err("it was cancelled".to_owned()) } else { Ok(pixels) }
+    });
+    encode(frames, encoder)?;
     out.keep().map(|()| player.skipped())
+}
+
+/// On a thread of its own, so that the next frame is drawn meanwhile.
+fn encode(
+    frames: impl Iterator<Item = Result<Pixels, String>>,
+    mut encoder: Box<dyn Encoder + '_>,
+) -> Result<(), String> {
+    thread::scope(|scope| {
+        let (drawn, queue) = crossbeam_channel::bounded(2);
+        let adding = scope.spawn(move || queue.iter().try_for_each(|frame| encoder.add(frame)).map(|()| encoder));
+        for frame in frames {
+            if drawn.send(frame?).is_err() {
+                break;
+            }
+        }
+        drop(drawn);
+        adding.join().map_err(|_| "the encoder failed, for the reason above")??.finish()
+    })
 }
 
 /// Among those who are there, or have lately left, at either time.

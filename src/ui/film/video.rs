@@ -5,10 +5,7 @@ use std::{
     io::{ErrorKind, Read, Seek, Write},
     path::Path,
     process::{Child, Command, Stdio},
-    thread::{self, JoinHandle},
 };
-
-use crossbeam_channel::Sender;
 
 use super::{Encoder, Format, Order};
 use crate::{model::text, sim::raster::Pixels};
@@ -22,8 +19,6 @@ const COLOURS: &str = "-vf scale=out_color_matrix=bt709:flags=area -pix_fmt yuv4
 pub struct Video {
     ffmpeg: Child,
     complaints: File,
-    /// A thread feeds it, so that the next frame is drawn meanwhile.
-    feeder: Option<(Sender<Pixels>, JoinHandle<()>)>,
 }
 
 impl Video {
@@ -41,22 +36,17 @@ impl Video {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(complaints.try_clone().map_err(|error| error.to_string())?);
-        let mut ffmpeg = command.spawn().map_err(|error| match error.kind() {
+        let ffmpeg = command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
                 format!("a .{format} needs ffmpeg, which is not installed; install it, or make a .gif")
             }
             _ => format!("ffmpeg cannot be started: {error}"),
         })?;
-        let (mut input, (frames, queue)) =
-            (ffmpeg.stdin.take().expect("it is piped"), crossbeam_channel::bounded::<Pixels>(2));
-        let feeder =
-            thread::spawn(move || _ = queue.iter().all(|frame| input.write_all(frame.rgb.as_flattened()).is_ok()));
-        Ok(Self { ffmpeg, complaints, feeder: Some((frames, feeder)) })
+        Ok(Self { ffmpeg, complaints })
     }
 
     /// Tells what it complained of, if it failed.
     fn wait(&mut self) -> Result<(), String> {
-        self.feeder.take().map(|(frames, feeder)| (drop(frames), feeder.join()));
         let (status, mut said) = (self.ffmpeg.wait().map_err(|error| error.to_string())?, String::new());
         let _ = self.complaints.rewind().and_then(|()| self.complaints.read_to_string(&mut said));
         status.success().ok_or(format!("ffmpeg failed ({status}): {}", text::line(&said, 400)))
@@ -65,7 +55,7 @@ impl Video {
 
 impl Encoder for Video {
     fn add(&mut self, frame: Pixels) -> Result<(), String> {
-        match self.feeder.as_ref().is_some_and(|(frames, _)| frames.send(frame).is_ok()) {
+        match self.ffmpeg.stdin.as_mut().is_some_and(|input| input.write_all(frame.rgb.as_flattened()).is_ok()) {
             true => Ok(()),
             false => self.wait().and(Err("ffmpeg stopped before the last frame".to_owned())),
         }
