@@ -44,3 +44,14 @@ fn every_subcommand_and_setting_is_listed() {
         assert!(settings.contains(&format!("`{}", setting["key"].as_str().unwrap())), "{setting} is not listed");
     }
 }
+
+/// `cargo install --git URL` searches every folder that is not hidden, and refuses to choose among packages.
+#[test]
+fn an_install_from_git_finds_one_package() {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !(entry.file_name() == "target" || entry.file_name().as_encoded_bytes().starts_with(b"."))
+    };
+    let entries = walkdir::WalkDir::new(ROOT).into_iter().filter_entry(is_searched).map(Result::unwrap);
+    let manifests: Vec<_> = entries.filter(|it| it.file_name() == "Cargo.toml").map(|it| it.into_path()).collect();
+    assert_eq!(manifests, [Path::new(ROOT).join("Cargo.toml")]);
+}
