@@ -15,7 +15,7 @@ use super::{
 use crate::{
     agents::{awake, launch, notify, provider::Cli},
     guard::{Policy, Prices},
-    hive::{Hive, Stored, locate},
+    hive::{Hive, Stored, disk, locate},
     model::{Status, text, word_enum},
     runtime,
 };
@@ -221,11 +221,11 @@ fn check_disk(hive: &Path, least: u64) -> (Level, String) {
         return (Level::Fault, format!("{folder} is mounted noexec, so no hook can run; choose another with --hive"));
     }
     let writable = rustix::fs::access(existing, rustix::fs::Access::WRITE_OK).map_err(std::io::Error::from);
-    match writable.and_then(|()| locate::free_mib(existing)) {
-        Ok(mib) if mib < least => {
-            (Level::Fault, format!("{folder} has {mib} MiB free, and new work waits below {least} (min_free_mib)"))
+    match writable.and_then(|()| disk::room(existing)) {
+        Ok(room) if let Some(lack) = room.lack(least) => {
+            (Level::Fault, format!("{folder} has {lack}, so new work waits"))
         }
-        Ok(mib) => (Level::Fine, format!("{:.1} GiB are free", mib as f64 / 1024.0)),
+        Ok(room) => (Level::Fine, format!("{:.1} GiB are free", room.mib as f64 / 1024.0)),
         Err(error) => (Level::Fault, format!("{folder} cannot be written: {error}")),
     }
 }

@@ -141,11 +141,6 @@ impl Mark {
     }
 }
 
-/// On the disk that holds the folder.
-pub fn free_mib(folder: &Path) -> std::io::Result<u64> {
-    Ok(rustix::fs::statvfs(folder).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20)?)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

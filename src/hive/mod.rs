@@ -11,6 +11,7 @@ pub mod building;
 mod chasing;
 mod chores;
 mod compose;
+pub mod disk;
 mod error;
 mod files;
 pub mod git;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use super::{Layout, error::Result, files, journal::Journal, locate, log, mailbox, now, secrets};
+use super::{Layout, disk, error::Result, files, journal::Journal, log, mailbox, now, secrets};
 use crate::model::{Change, Event, Office};
 
 /// Of events after a segment's snapshot.
@@ -48,7 +48,7 @@ impl Recorder {
     pub fn write(&mut self, office: &Office) -> Result<Option<PathBuf>> {
         self.drain()?;
         // On a full disk a new segment would get no room, and this one's would be gone.
-        if self.length < SEGMENT_BYTES || locate::free_mib(self.layout.root()).is_ok_and(|free| free < ROLLING_MIB) {
+        if self.length < SEGMENT_BYTES || disk::lack(self.layout.root(), ROLLING_MIB).is_some() {
             return Ok(None);
         }
         let segment = self.layout.segments().join(format!("{}.jsonl", mailbox::stamp(now())));

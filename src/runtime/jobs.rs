@@ -17,7 +17,7 @@ use crate::{
         worktree::{Credentials, Queue, Rules, Runner, Script, Worktree},
     },
     guard::CredentialNames,
-    hive::{Layout, Settings, locate, secrets},
+    hive::{Layout, Settings, disk, secrets},
     net::relay::var,
 };
 
@@ -100,14 +100,14 @@ impl Runtime {
         );
         env.push((var::HIVE.into(), self.hive.layout().root().into()));
 
-        let settings = self.hive.settings();
+        let (settings, full_mib) = (self.hive.settings(), self.full_mib());
         let seconds = |seconds: u32| Duration::from_secs(seconds.into());
         let rules = Rules {
             copy: settings.copy.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect(),
             setup: Script { command: settings.setup.clone(), limit: seconds(settings.setup_seconds) },
             check: Script { command: settings.check.clone(), limit: seconds(settings.check_seconds) },
             git_limit: seconds(settings.git_seconds),
-            full_mib: self.full_mib(),
+            is_full: Box::new(move |folder| disk::lack(folder, full_mib).is_some()),
             credentials: Arc::new(self.policy.value().credential_names()),
         };
         let queue = self.jobs.queues.entry(repository.to_owned()).or_default().clone();
@@ -133,10 +133,7 @@ impl Runtime {
 
     /// Why no new work may begin, if so. It shows as a fault until there is room.
     pub(super) fn lack_of_disk(&mut self) -> Option<String> {
-        let least = self.hive.settings().min_free_mib;
-        let problem = self
-            .disk_below(least)
-            .map(|it| format!("{} has less than {least} MiB free (min_free_mib), so new work waits", it.display()));
+        let problem = self.disk_below(self.hive.settings().min_free_mib);
         if problem.is_some() {
             self.timers.set_once(Timer::Work, LOOK_AGAIN);
         }
@@ -153,10 +150,10 @@ impl Runtime {
         FULL_MIB.min(self.hive.settings().min_free_mib)
     }
 
-    /// A folder of the office's or of a repository's whose disk has less than that free.
-    fn disk_below(&self, mib: u64) -> Option<PathBuf> {
+    /// What the disk of the office or of a repository lacks, if that much is to be free.
+    fn disk_below(&self, mib: u64) -> Option<String> {
         let mut folders = [self.hive.layout().local()].into_iter().chain(self.jobs.queues.keys().cloned());
-        folders.find(|folder| locate::free_mib(folder).is_ok_and(|free| free < mib))
+        folders.find_map(|it| Some(format!("{} has {}, so new work waits", it.display(), disk::lack(&it, mib)?)))
     }
 
     /// A job whose outcome cannot be stored would be started again and again.

@@ -212,6 +212,37 @@ fn a_set_up_that_fills_the_disk_is_run_again_and_a_refused_cancellation_is_told_
     assert_eq!((office.unread("bo").len(), office.list(&["inbox"]).len()), (1, 0));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs the right to mount a tmpfs"]
+fn a_set_up_or_check_that_fails_for_want_of_inodes_is_run_again_and_blames_nobody() {
+    let office = Office::new();
+    let disk = crate::support::disk::SmallDisk::mount(&office, 24);
+    disk.limit_inodes(2000);
+    office.commit(&[(".gitignore", "ready\n")]);
+    let filler = office.project.with_file_name("filler");
+    let exhaust = r#"cd "$HIVEFLOOR_CHECKOUT/.." && mkdir filler && cd filler && seq 2000 | xargs touch"#;
+    office.script("exhaust-once", &format!(r#"[ -e ~/"$1" ] || {{ touch ~/"$1"; {exhaust}; }}"#));
+    office.start_with("setup = 'exhaust-once setup && touch ready'\ncheck = 'exhaust-once check'", &["--no-manager"]);
+    let make_room = || {
+        until("the disk is full", || office.json(&["status"])["faults"]["the disk"].is_string());
+        assert_has(office.json(&["status"])["faults"]["the disk"].as_str().unwrap(), "inodes");
+        assert_has(String::from_utf8_lossy(&office.command(&["doctor"]).output().unwrap().stdout), "inodes");
+        fs::remove_dir_all(&filler).unwrap();
+    };
+
+    let ada = thread::scope(|scope| {
+        scope.spawn(make_room);
+        office.hire_silent("Ada", "builder")
+    });
+    assert!(office.worktree("ada").join("ready").exists());
+    ada.build(&office.add_task("Dig", "Ada", ""), &[("hole.txt", "deep\n")]);
+    make_room();
+    office.await_stage("t1", "ready");
+    until("the faults clear", || office.json(&["status"])["faults"] == json!({}));
+    assert_eq!(office.unread("ada"), [] as [serde_json::Value; 0]);
+}
+
 /// A limit of nothing on file size refuses every write as a full disk does, and needs no privilege.
 #[cfg(target_os = "linux")]
 #[test]

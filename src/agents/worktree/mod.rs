@@ -43,8 +43,8 @@ pub struct Rules {
     pub setup: Script,
     pub check: Script,
     pub git_limit: Duration,
-    /// With less than this free, a set-up that fails is no fault of its own.
-    pub full_mib: u64,
+    /// Of a folder's disk. Then a set-up that fails there is no fault of its own.
+    pub is_full: Box<dyn Fn(&Path) -> bool + Send + Sync>,
     pub credentials: Arc<dyn Credentials>,
 }
 

@@ -145,10 +145,7 @@ impl Worktree {
             self.git.runner.end_processes().await;
         }
         let setup = self.git.runner.run_script(&self.rules.setup, self.path()).await?;
-        let is_full =
-            |disk: rustix::fs::StatVfs| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20 < self.rules.full_mib;
-        let lacked_room =
-            setup.as_ref().is_some_and(|it| !it.passed) && rustix::fs::statvfs(self.path()).is_ok_and(is_full);
+        let lacked_room = setup.as_ref().is_some_and(|it| !it.passed) && (self.rules.is_full)(self.path());
         let mut supplies = self.supplies();
         for entry in self.status().await? {
             let (name, file) = (entry.path.to_string_lossy().into_owned(), self.path().join(&entry.path));

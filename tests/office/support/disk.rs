@@ -20,6 +20,11 @@ impl<'a> SmallDisk<'a> {
         Self(office, root)
     }
 
+    pub fn limit_inodes(&self, most: usize) {
+        let options = format!("remount,nr_inodes={most}");
+        stdout_of(&self.0.program("mount").args(["-o", &options]).arg(&self.1).output().unwrap());
+    }
+
     /// Returns the file that fills it.
     pub fn fill(&self) -> PathBuf {
         let path = self.1.join("filler");
