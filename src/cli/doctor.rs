@@ -221,11 +221,9 @@ fn check_disk(hive: &Path, least: u64) -> (Level, String) {
         return (Level::Fault, format!("{folder} is mounted noexec, so no hook can run; choose another with --hive"));
     }
     let writable = rustix::fs::access(existing, rustix::fs::Access::WRITE_OK).map_err(std::io::Error::from);
-    match writable.and_then(|()| disk::room(existing)) {
-        Ok(room) if let Some(lack) = room.lack(least) => {
-            (Level::Fault, format!("{folder} has {lack}, so new work waits"))
-        }
-        Ok(room) => (Level::Fine, format!("{:.1} GiB are free", room.mib as f64 / 1024.0)),
+    match writable.and_then(|()| disk::free_mib(existing)) {
+        Ok(_) if let Some(lack) = disk::lack(existing, least) => (Level::Fault, lack),
+        Ok(mib) => (Level::Fine, format!("{:.1} GiB are free", mib as f64 / 1024.0)),
         Err(error) => (Level::Fault, format!("{folder} cannot be written: {error}")),
     }
 }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     agents::usage::{self, Response},
     guard::Prices,
-    hive::{Hive, Stored, log, now},
+    hive::{Hive, Stored, now, tape::Tape},
     model::{Amount, Ceiling, Change, Command, Limits, Office, Timestamp, Tokens, word_enum},
 };
 
@@ -132,8 +132,8 @@ pub fn cost(place: &Place, by: Option<Grouping>, transcripts: Option<&Path>, for
             add(if by == Grouping::Day { time.map(day).unwrap_or_default() } else { model }, amount, tokens);
         }
     } else {
-        for file in log::segments(&place.layout)?.into_iter().chain([place.layout.log()]) {
-            for event in log::events_of_kind(&file, "spent")? {
+        for events in Tape::open(&place.layout)?.segments_until(Timestamp::MAX, "spent") {
+            for event in events? {
                 let Change::Spent { charge } = event.change else { continue };
                 let key = match by {
                     Grouping::Agent => charge.agent.to_string(),

@@ -18,8 +18,8 @@ use super::{
     site::Site,
 };
 use crate::{
-    hive::log,
-    model::{Change, Office, WINDOW},
+    hive::tape::Tape,
+    model::{Change, Office, Timestamp, WINDOW},
     ui::film::{self, Order},
 };
 
@@ -45,10 +45,11 @@ pub fn screenshot(
 }
 
 /// The last moment at which the team was there, since a closed office is empty.
-fn before_closing(place: &Place) -> Result<(Office, crate::model::Timestamp)> {
-    let mut events =
-        log::segments(&place.layout)?.last().map(|last| log::events_in(last)).transpose()?.unwrap_or_default();
-    events.extend(log::events_in(&place.layout.log())?);
+fn before_closing(place: &Place) -> Result<(Office, Timestamp)> {
+    let mut events = Vec::new();
+    for earlier in Tape::open(&place.layout)?.segments_until(Timestamp::MAX, "").rev().take(2) {
+        events.splice(..0, earlier?);
+    }
     events.truncate(events.iter().rposition(|event| event.change == Change::Closing).unwrap_or(events.len()));
     let mut office = Office::default();
     events.iter().for_each(|event| office.apply(event));

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     agents::provider::Clis,
-    hive::Hive,
+    hive::{Hive, locate},
     model::{CliCard, Command, Provider},
 };
 
@@ -21,7 +21,7 @@ pub fn load(place: &Place) -> Clis {
 pub fn list(place: &Place, format: Format) -> Result<()> {
     let clis = load(place);
     clis.problems.iter().for_each(|problem| warn(&format!("Left out: {problem}")));
-    let cards = clis.cards(std::env::var_os("PATH").as_deref());
+    let cards = clis.cards(locate::is_installed);
     if format.json {
         return print_json(&cards, true);
     }

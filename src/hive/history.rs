@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Layout, error::Result, log, tape::Tape};
+use super::{Layout, error::Result, tape::Tape};
 use crate::model::{Change, Cue, Entry, Event, Moment, Office, Report, Tally, Timestamp, Topic};
 
 /// The most entries in one answer.
@@ -15,11 +15,14 @@ pub fn latest<T>(
     until: Timestamp,
     mut pick: impl FnMut(&Event, &Office) -> Option<T>,
 ) -> Result<Vec<T>> {
-    let (mut files, mut picked) = (Tape::open(layout)?.files_until(until), Vec::new());
+    let (tape, mut picked) = (Tape::open(layout)?, Vec::new());
+    let mut segments = tape.segments_until(until, "");
     // Newest segment first. Each begins with a snapshot, so none needs the one before.
-    while let Some(file) = files.pop().filter(|_| picked.len() < limit) {
+    while picked.len() < limit
+        && let Some(events) = segments.next_back()
+    {
         let (mut office, start) = (Office::default(), picked.len());
-        for event in log::events_in(&file)?.into_iter().take_while(|event| event.at <= until) {
+        for event in events?.into_iter().take_while(|event| event.at <= until) {
             picked.extend(pick(&event, &office));
             office.apply(&event);
         }

@@ -49,6 +49,11 @@ pub fn expand_home(path: &Path) -> PathBuf {
     }
 }
 
+/// Told by `PATH`. The program is not started.
+pub fn is_installed(program: &str) -> bool {
+    which::which_in(expand_home(program.as_ref()), std::env::var_os("PATH"), "/").is_ok()
+}
+
 /// Resolves the links in as much of an absolute path as exists.
 pub fn resolve(path: &Path) -> PathBuf {
     let real = |known: &Path| {

@@ -1,4 +1,5 @@
-//! Reads whole segments of the event log, as recovery and sums do. [`tape`](super::tape) reads it by time.
+//! Reads the end of the event log for recovery, at a cost that does not grow with history. [`tape`](super::tape) reads
+//! any part of it.
 
 use std::{
     collections::HashSet,
@@ -41,25 +42,23 @@ pub(super) fn events_back_to(layout: &Layout, time: Timestamp) -> Result<Vec<Eve
 }
 
 /// The closed segments, oldest first.
-pub fn segments(layout: &Layout) -> Result<Vec<PathBuf>> {
+pub(super) fn segments(layout: &Layout) -> Result<Vec<PathBuf>> {
     let mut names = files::names_in(&layout.segments())?;
     names.retain(|name| name.ends_with(".jsonl"));
     names.sort();
     Ok(names.into_iter().map(|name| layout.segments().join(name)).collect())
 }
 
-/// A line torn by a crash, or written by a newer version, is passed over.
-pub fn events_in(path: &Path) -> Result<Vec<Event>> {
-    events_of_kind(path, "")
+pub(super) fn events_in(path: &Path) -> Result<Vec<Event>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        bytes => Ok(parse(&bytes.at(path)?, "")),
+    }
 }
 
-/// Those whose kind begins so. The rest are not parsed.
-pub fn events_of_kind(path: &Path, kind: &str) -> Result<Vec<Event>> {
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        bytes => bytes.at(path)?,
-    };
+/// Only the events whose kind begins so. A line torn by a crash, or written by a newer version, is passed over.
+pub(super) fn parse(bytes: &[u8], kind: &str) -> Vec<Event> {
     let mark = format!("\"kind\":\"{kind}");
     let is_wanted = |line: &&[u8]| line[..line.len().min(80)].windows(mark.len()).any(|it| it == mark.as_bytes());
-    Ok(bytes.split(|&it| it == b'\n').filter(is_wanted).filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    bytes.split(|&it| it == b'\n').filter(is_wanted).filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }

@@ -74,10 +74,14 @@ impl Tape {
         Ok(tape)
     }
 
-    /// Oldest first: those that may hold an event up to that time.
-    pub fn files_until(&self, time: Timestamp) -> Vec<PathBuf> {
+    /// Oldest first, the segments that may hold an event up to that time: their events whose kind begins so.
+    pub fn segments_until(&self, time: Timestamp, kind: &str) -> impl DoubleEndedIterator<Item = Result<Vec<Event>>> {
         let begun = self.segments.iter().take_while(|it| it.start.is_none_or(|start| start <= time));
-        begun.map(|it| it.path.clone()).collect()
+        (0..begun.count()).map(move |index| {
+            let mut bytes = Vec::new();
+            self.reader(index, 0)?.read_to_end(&mut bytes).at(&self.segments[index].path)?;
+            Ok(log::parse(&bytes, kind))
+        })
     }
 
     /// The times of the first event and of the last.

@@ -153,7 +153,7 @@ impl Runtime {
     /// What the disk of the office or of a repository lacks, if that much is to be free.
     fn disk_below(&self, mib: u64) -> Option<String> {
         let mut folders = [self.hive.layout().local()].into_iter().chain(self.jobs.queues.keys().cloned());
-        folders.find_map(|it| Some(format!("{} has {}, so new work waits", it.display(), disk::lack(&it, mib)?)))
+        folders.find_map(|folder| disk::lack(&folder, mib))
     }
 
     /// A job whose outcome cannot be stored would be started again and again.

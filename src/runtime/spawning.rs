@@ -22,7 +22,7 @@ impl Runtime {
     pub(super) fn reload_providers(&mut self) {
         self.clis = Clis::load(&self.hive.layout().providers(), &self.hive.settings().claude);
         self.hive.set_fault("providers", Some(self.clis.problems.join("; ")).filter(|it| !it.is_empty()));
-        let clis = self.clis.cards(std::env::var_os("PATH").as_deref());
+        let clis = self.clis.cards(locate::is_installed);
         if clis != self.hive.office().clis {
             self.hive.emit(Change::ProvidersChanged { clis });
         }

@@ -3,7 +3,7 @@
 mod dialect;
 mod setup;
 
-use std::{collections::BTreeMap, ffi::OsStr, fs, path::Path, sync::Arc};
+use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
 pub(super) use dialect::holds;
 use include_dir::{Dir, include_dir};
@@ -155,12 +155,11 @@ impl Clis {
             .ok_or_else(|| format!("there is no provider {id}; use one of {}, or custom", text::list(self.all.keys())))
     }
 
-    /// Whether each is installed is told by `path`, and none is started for it.
-    pub fn cards(&self, path: Option<&OsStr>) -> Vec<CliCard> {
+    pub fn cards(&self, is_installed: impl Fn(&str) -> bool) -> Vec<CliCard> {
         let card = |(id, cli): (&CliId, &Arc<Cli>)| CliCard {
             id: id.clone(),
             name: text::line(&cli.name, 40),
-            is_installed: which::which_in(home_of(&cli.program), path, "/").is_ok(),
+            is_installed: is_installed(&cli.program),
             install: cli.install.clone(),
             tested: cli.tested.clone(),
             has_gate: cli.hooks,
@@ -170,10 +169,6 @@ impl Clis {
         };
         self.all.iter().map(card).collect()
     }
-}
-
-fn home_of(program: &str) -> std::path::PathBuf {
-    program.strip_prefix("~/").zip(std::env::home_dir()).map_or(program.into(), |(rest, home)| home.join(rest))
 }
 
 #[cfg(test)]
@@ -200,6 +195,6 @@ mod tests {
                 it.shortfalls().join(" ")
             )
         };
-        assert_eq!(rows, clis.cards(None).into_iter().map(row).collect::<Vec<_>>());
+        assert_eq!(rows, clis.cards(|_| false).into_iter().map(row).collect::<Vec<_>>());
     }
 }

@@ -126,6 +126,17 @@ proptest! {
     }
 
     #[test]
+    fn a_roll_under_a_reader_hides_no_event_from_it(lines in lines(0..3)) {
+        let dir = tempfile::tempdir().unwrap();
+        let layout = Layout::new(dir.path()).unwrap();
+        let ((mut events, _), tape) = (write(&layout, &lines), Tape::open(&layout).unwrap());
+        fs::rename(layout.log(), layout.segments().join("999.jsonl")).unwrap();
+        fs::write(layout.log(), "").unwrap();
+        events.retain(|event| matches!(event.change, Change::Hired { .. }));
+        prop_assert_eq!(Vec::from_iter(tape.segments_until(Timestamp::MAX, "hired").flat_map(Result::unwrap)), events);
+    }
+
+    #[test]
     fn a_clock_that_is_set_back_never_turns_the_tape_back(lines in lines(-5..8), at in 0..60i64) {
         let dir = tempfile::tempdir().unwrap();
         let layout = Layout::new(dir.path()).unwrap();
