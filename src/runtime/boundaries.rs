@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Runtime, timers::Timer};
 use crate::{
-    agents::dialog,
+    agents::{dialog, typing::Prompt},
     model::{Agent, AgentId, Change, Pending, Status},
 };
 
@@ -59,7 +59,7 @@ impl Runtime {
             return false;
         };
         let now = Instant::now();
-        if run.draft.has_draft(now, &screen.cursor_line()) {
+        if run.draft.prompt(now, &screen.cursor_line()) != Prompt::Empty {
             run.draft.decidable_at(now).into_iter().for_each(|at| self.timers.set_at(Timer::Ring(id.clone()), at));
             return false;
         }
@@ -70,9 +70,9 @@ impl Runtime {
             && may_type
             && dialog::on_screen(&screen.text()).is_none()
         {
-            // If the program does not take it, it is a draft that nothing must be added to.
-            run.draft.typed(b"\r", now, || screen.cursor_line());
-            run.pty.submit(screen.modes().paste(run.cli.compact.as_deref().unwrap_or_default()));
+            let command = run.cli.compact.as_deref().unwrap_or_default();
+            run.draft.office_typed(command, now, screen.cursor_line());
+            run.pty.submit(screen.modes().paste(command));
             self.set_pending(id, Pending::Compaction, false);
             self.timers.set(Timer::Ring(id.clone()), Duration::from_secs(1));
         } else {

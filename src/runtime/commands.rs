@@ -9,6 +9,7 @@ use tokio::task::AbortHandle;
 
 use super::{Runtime, processes::Desk, timers::Timer, trees::Waiter};
 use crate::{
+    agents::dialog,
     hive::{self, Layout, archive, now, watch::Edit},
     model::{AgentId, Answer, Change, Command, Event, Party, Request, Ticket, Update},
     net::server::{self, Client, ClientId},
@@ -154,7 +155,10 @@ impl Runtime {
             Command::Input { agent, bytes } => {
                 let Desk { screen, run, .. } = self.desk(&agent)?;
                 let run = run.as_mut().ok_or("it is not running; restart it")?;
-                run.draft.typed(&bytes, Instant::now(), || screen.cursor_line());
+                // An answer to a dialog leaves nothing on the prompt.
+                if !run.session.is_asking() || dialog::on_screen(&screen.text()).is_none() {
+                    run.draft.human_typed(&bytes, Instant::now(), screen.cursor_line());
+                }
                 run.pty.write(bytes);
             }
             Command::Resize { agent, size } => {

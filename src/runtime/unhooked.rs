@@ -8,7 +8,10 @@ use std::{
 
 use super::{Runtime, timers::Timer};
 use crate::{
-    agents::{dialog, typing::DraftGuard},
+    agents::{
+        dialog,
+        typing::{DraftGuard, Prompt},
+    },
     model::{Agent, AgentId},
 };
 
@@ -44,7 +47,7 @@ impl Runtime {
             _ if dialog::on_screen(&screen).is_some() => return Some("a dialog is open in its terminal"),
             // Without it, the letters of the ring could be taken as shortcuts.
             _ if !modes.bracketed_paste => return Some("its terminal shows no prompt that takes a paste"),
-            _ if run.draft.has_draft(now, &desk.screen.cursor_line()) => {
+            _ if run.draft.prompt(now, &desk.screen.cursor_line()) != Prompt::Empty => {
                 run.draft.decidable_at(now).into_iter().for_each(look_again);
                 return Some("its terminal holds a draft; send or clear it");
             }

@@ -9,7 +9,12 @@ use super::{
     unhooked::Typing,
 };
 use crate::{
-    agents::{courier::Plan, dialog, doorbell, hook::HookEvent, typing::DraftGuard},
+    agents::{
+        courier::{DOORBELL, Plan},
+        dialog, doorbell,
+        hook::HookEvent,
+        typing::{DraftGuard, Prompt},
+    },
     model::{Activity, AgentId, Change, Envelope, Party, Status, Urgency, text},
 };
 
@@ -27,12 +32,22 @@ fn prompts_are_gone(Desk { screen, run, .. }: &mut Desk) -> bool {
     !run.held.is_empty() && !run.session.is_asking() && dialog::on_screen(&screen.text()).is_none()
 }
 
+fn note_prompt(Desk { screen, run, .. }: &mut Desk) {
+    let Some(run) = run.as_mut() else { return };
+    let is_at_rest = run.session.can_be_rung() && !run.session.is_in_turn() && !run.session.is_asking();
+    // This runs for each message and hook, so the whole screen is read only for a new line.
+    let is_prompt = |line: &_| run.draft.is_showing(line) || dialog::on_screen(&screen.text()).is_none();
+    let line = is_at_rest.then(|| screen.cursor_line()).filter(is_prompt);
+    run.draft.saw(Instant::now(), line);
+}
+
 impl Runtime {
     /// Publishes what the agent is doing, and decides what becomes of its unread mail.
     pub(super) fn review(&mut self, id: &AgentId) {
         if self.desks.get_mut(id).is_some_and(prompts_are_gone) {
             self.withdraw_held(id, |held, _| held.event == HookEvent::PermissionRequest);
         }
+        self.desks.get_mut(id).into_iter().for_each(note_prompt);
         let mut count = 0;
         if let Some(run) = self.desks.get(id).and_then(|desk| desk.run.as_ref()) {
             let held = run
@@ -110,21 +125,21 @@ impl Runtime {
             (Plan::Ring, None) if dialog::on_screen(&desk.screen.text()).is_some() => {
                 (Some("a dialog is open in its terminal"), None)
             }
-            (Plan::Ring, None) if run.draft.holds_only_a_ring(&desk.screen.cursor_line()) => {
-                // For the pause before the next try.
-                run.courier.ring(now);
-                run.pty.write(b"\r".to_vec());
-                return self.wake(id);
-            }
-            (Plan::Ring, None) if run.draft.has_draft(now, &desk.screen.cursor_line()) => {
-                (Some("its terminal holds a draft; send or clear it"), run.draft.decidable_at(now))
-            }
-            (Plan::Ring, None) => {
-                // If the program does not take it, the ring is itself a draft that the next must not be added to.
-                run.draft.rang(now, desk.screen.cursor_line());
-                run.pty.submit(desk.screen.modes().paste(&run.courier.ring(now)));
-                return self.wake(id);
-            }
+            (Plan::Ring, None) => match run.draft.prompt(now, &desk.screen.cursor_line()) {
+                Prompt::Draft => (Some("its terminal holds a draft; send or clear it"), run.draft.decidable_at(now)),
+                Prompt::Filling => (None, run.draft.decidable_at(now)),
+                Prompt::Unsent => {
+                    // For the pause before the next try.
+                    run.courier.ring(now);
+                    run.pty.write(b"\r".to_vec());
+                    return self.wake(id);
+                }
+                Prompt::Empty => {
+                    run.draft.office_typed(DOORBELL, now, desk.screen.cursor_line());
+                    run.pty.submit(desk.screen.modes().paste(&run.courier.ring(now)));
+                    return self.wake(id);
+                }
+            },
         };
         if let Some(until) = until {
             self.timers.set_at(Timer::Ring(id.clone()), until);

@@ -31,6 +31,7 @@ mod support;
 mod timelapse;
 mod tools;
 mod turns;
+mod typing;
 #[cfg(feature = "gui")]
 mod window;
 mod worktrees;

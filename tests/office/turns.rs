@@ -27,30 +27,6 @@ fn an_idle_agent_is_rung_with_no_words_of_the_senders_and_rung_again_if_it_sleep
 }
 
 #[test]
-fn nothing_is_typed_over_a_draft() {
-    let office = Office::started();
-    let ada = office.hire_puppet("Ada", "builder");
-    office.type_into("ada", "half a line");
-    assert_has(office.ok(&["send", "--to", "ada", "--subject", "hello"]), "holds a draft");
-    office.type_into("ada", "\x15");
-    until("it is rung once the line is clean", || !ada.typed().is_empty());
-    assert_eq!(ada.typed(), ["[hive] You have mail. (1)"]);
-}
-
-#[test]
-fn nothing_is_typed_into_a_dialog_even_when_the_human_says_wake() {
-    let office = Office::started();
-    let ada = office.hire_puppet("Ada", "builder");
-    office.type_into("ada", "Overwrite? (y/n)");
-    office.await_screen("ada", "(y/n)");
-    office.ok(&["send", "--to", "ada", "--subject", "hello"]);
-    assert_has(office.fails(&["wake", "ada"]), "a dialog is open");
-    office.type_into("ada", "\r");
-    until("the human's line arrives", || !ada.typed().is_empty());
-    assert_eq!(ada.typed(), ["Overwrite? (y/n)"]);
-}
-
-#[test]
 fn a_question_holds_mail_and_an_idle_notice_is_no_question() {
     let office = Office::started();
     let ada = office.hire_puppet("Ada", "builder");
@@ -208,18 +184,4 @@ fn an_agent_idle_on_a_task_is_still_nudged_after_a_restart() {
     until("it is nudged", || {
         office.unread("ada").iter().any(|mail| mail["subject"].as_str().unwrap().contains("still open"))
     });
-}
-
-#[test]
-fn a_typed_ring_whose_enter_was_swallowed_is_sent_after_all() {
-    let office = Office::started();
-    let script = r#"stty -echo -icanon -icrnl; echo '{}' | "$HIVEFLOOR_RELAY" hook SessionStart > /dev/null
-        perl -e '$| = 1; print "> "; while (sysread STDIN, $c, 1) { $c eq "\r" ? $enters++ && last : print $c }'
-        echo '{"prompt": "go"}' | "$HIVEFLOOR_RELAY" hook UserPromptSubmit > ~/heard; cat"#;
-    office.script("starved", script);
-    office.ok(&["hire", "Ada", "--", "starved"]);
-    until("its hooks have come", || office.ok(&["screen", "Ada"]).contains('>'));
-    office.ok(&["send", "--to", "Ada", "--subject", "Wake up"]);
-    let heard = || std::fs::read_to_string(office.home.join("heard")).unwrap_or_default();
-    until("it has the mail", || heard().contains("Wake up"));
 }

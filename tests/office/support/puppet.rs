@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{Office, feed, poll, stdout_of};
 
-const BODY: &str = r#"cd "$HIVEFLOOR_AGENT_DIR"; : >> typed; env > env.tmp; mv env.tmp env
+const BODY: &str = r#"cd "$HIVEFLOOR_AGENT_DIR"; : >> typed; TTY=$(tty) env > env.tmp; mv env.tmp env
 while printf '> ' && read -r line; do printf '%s\n' "$line" >> typed; done"#;
 
 pub struct Puppet<'a> {
@@ -28,10 +28,13 @@ impl Office {
     }
 
     pub fn hire_puppet(&self, name: &str, role: &str) -> Puppet<'_> {
-        let puppet = self.hire_silent(name, role);
-        self.await_screen(&puppet.id, ">");
-        puppet.hook("SessionStart", json!({"source": "startup"}));
-        puppet
+        self.hire_silent(name, role).started()
+    }
+
+    /// One of a provider whose program is `sh`.
+    pub fn hire_puppet_of(&self, name: &str, provider: &str) -> Puppet<'_> {
+        self.ok(&["hire", name, "--provider", provider, "--", "-c", BODY]);
+        self.puppet(&name.to_lowercase()).started()
     }
 
     /// Takes hold of the agent's next process.
@@ -49,6 +52,17 @@ impl Office {
 }
 
 impl Puppet<'_> {
+    fn started(self) -> Self {
+        self.office.await_screen(&self.id, ">");
+        self.hook("SessionStart", json!({"source": "startup"}));
+        self
+    }
+
+    /// Writes to its terminal, as its program would.
+    pub fn paint(&self, output: &str) {
+        fs::write(&self.env["TTY"], output).unwrap();
+    }
+
     /// Runs a program as one of the agent's own processes.
     pub fn command(&self, program: &str) -> Command {
         let mut command = self.office.program(program);
