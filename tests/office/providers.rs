@@ -83,6 +83,8 @@ fn conforms(provider: &str) {
     rest();
 
     office.ok(&["compact", "Ada"]);
+    // One that went unseen would be rung all through, and then taken for deaf.
+    office.await_agent("ada", "was seen to compact", |_| office.ok(&["log"]).contains("Ada: compacting"));
     rest();
     tell("After the compaction");
     heard("> After the compaction");
